@@ -1,0 +1,48 @@
+#pragma once
+
+// The two back ends lay their types out differently, so each has its own inline namespace and a
+// program that passes a matrix from one to the other fails to link.
+#ifdef PITCHMAT_HOST_BACKEND
+#define PITCHMAT_BACKEND_NAMESPACE on_host
+#else
+#define PITCHMAT_BACKEND_NAMESPACE on_cuda
+#endif
+
+#define PITCHMAT_BEGIN_NAMESPACE \
+  namespace pitchmat {           \
+  inline namespace PITCHMAT_BACKEND_NAMESPACE {
+#define PITCHMAT_END_NAMESPACE \
+  }                            \
+  }
+
+/// Marks a function or lambda that runs on the host and in kernels, on either back end.
+#ifdef __CUDACC__
+#define PITCHMAT_HD __host__ __device__
+#else
+#define PITCHMAT_HD
+#endif
+
+// Registers cannot be indexed at run time, so loops over lanes must unroll.
+#ifdef __CUDA_ARCH__
+#define PITCHMAT_UNROLL _Pragma("unroll")
+#else
+#define PITCHMAT_UNROLL
+#endif
+
+// State that every shared library in a process has to agree on.
+#ifdef __GNUC__
+#define PITCHMAT_SHARED __attribute__((visibility("default")))
+#else
+#define PITCHMAT_SHARED
+#endif
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// "cuda", or "host" when built with PITCHMAT_HOST_BACKEND.
+#ifdef PITCHMAT_HOST_BACKEND
+inline constexpr const char* backend_name = "host";
+#else
+inline constexpr const char* backend_name = "cuda";
+#endif
+
+PITCHMAT_END_NAMESPACE

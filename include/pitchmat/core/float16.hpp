@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+
+// Declared, not included: CUDA's headers for these are slow to compile and absent on the host.
+struct __half;         // NOLINT(bugprone-reserved-identifier)
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Rounds once, half to even, to a 16-bit float with this many stored fraction bits.
+template <int Fraction>
+PITCHMAT_HD std::uint16_t round_to_16_bits(double value) {
+  constexpr int bias = (1 << (14 - Fraction)) - 1;
+  constexpr std::uint64_t infinity = std::uint64_t{(2 * bias) + 1} << Fraction;
+  constexpr std::uint64_t one = std::uint64_t{1} << 52;
+  const auto bits = bit_cast<std::uint64_t>(value);
+  const std::uint64_t sign = (bits >> 48) & 0x8000;
+  const int exponent = static_cast<int>((bits >> 52) & 0x7FF) - 1023;
+  const std::uint64_t significand = (bits & (one - 1)) | one;
+  if (exponent == 1024 && significand != one) {
+    return 0x7FFF;
+  }
+  const int kept_exponent = greatest(exponent, 1 - bias);
+  const int dropped = least(52 - Fraction + kept_exponent - exponent, 63);
+  const std::uint64_t odd = (significand >> dropped) & 1;
+  const std::uint64_t rounded =
+      (significand + (std::uint64_t{1} << (dropped - 1)) - 1 + odd) >> dropped;
+  // The leading one of `rounded` lands in the exponent field, and so does a carry.
+  const auto field = static_cast<std::uint64_t>(kept_exponent + bias - 1) << Fraction;
+  return static_cast<std::uint16_t>(sign | least(field + rounded, infinity));
+}
+
+struct HalfFormat {
+  using Native = __half;
+
+  static PITCHMAT_HD std::uint16_t encode(double value) {
+#ifdef __CUDA_ARCH__
+    std::uint16_t bits;
+    asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+    return bits;
+#else
+    return round_to_16_bits<10>(value);
+#endif
+  }
+
+  static PITCHMAT_HD std::uint16_t encode(float value) {
+#ifdef __CUDA_ARCH__
+    std::uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    return round_to_16_bits<10>(value);
+#endif
+  }
+
+  static PITCHMAT_HD float decode(std::uint16_t bits) {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+#else
+    const std::uint32_t rest = bits & 0x7FFFU;
+    const std::uint32_t rebias = rest >= 0x7C00 ? 255 - 31 : 127 - 15;
+    const float magnitude = rest < 0x400 ? static_cast<float>(rest) * 0x1p-24F
+                                         : bit_cast<float>((rest << 13) + (rebias << 23));
+    return bits == rest ? magnitude : -magnitude;
+#endif
+  }
+};
+
+struct BFloat16Format {
+  using Native = __nv_bfloat16;
+
+  static PITCHMAT_HD std::uint16_t encode(double value) { return round_to_16_bits<7>(value); }
+
+  static PITCHMAT_HD std::uint16_t encode(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    std::uint16_t bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    const auto bits = bit_cast<std::uint32_t>(value);
+    if ((bits & 0x7FFFFFFF) > 0x7F800000) {
+      return 0x7FFF;
+    }
+    return static_cast<std::uint16_t>((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16);
+#endif
+  }
+
+  static PITCHMAT_HD float decode(std::uint16_t bits) {
+    return bit_cast<float>(std::uint32_t{bits} << 16);
+  }
+};
+
+}  // namespace detail
+
+/// A 16-bit float for storage; arithmetic on it happens in `float`. Use `Half` or `BFloat16`.
+template <class Format>
+class Float16 {
+  template <class T>
+  static constexpr bool is_native = std::is_same_v<T, typename Format::Native>;
+
+ public:
+  Float16() = default;
+
+  /// The nearest value, ties to even; an infinity if the number is too large.
+  template <class T, detail::Require<std::is_arithmetic_v<T>> = 0>
+  PITCHMAT_HD explicit Float16(T number)
+      : bits_(Format::encode(
+            static_cast<
+                std::conditional_t<std::is_same_v<T, float> || sizeof(T) <= 2, float, double>>(
+                number))) {}
+
+  /// From CUDA's type of the same format.
+  template <class T, detail::Require<is_native<T>> = 0>
+  PITCHMAT_HD Float16(T native) : bits_(detail::bit_cast<std::uint16_t>(native)) {}
+
+  /// To CUDA's type of the same format.
+  template <class T, detail::Require<is_native<T>> = 0>
+  PITCHMAT_HD operator T() const {
+    return detail::bit_cast<T>(bits_);
+  }
+
+  /// The exact value.
+  PITCHMAT_HD operator float() const { return Format::decode(bits_); }
+
+  /// The number that these bits encode.
+  static PITCHMAT_HD Float16 from_bits(std::uint16_t bits) {
+    return detail::bit_cast<Float16>(bits);
+  }
+
+  /// The encoding.
+  [[nodiscard]] PITCHMAT_HD std::uint16_t bits() const { return bits_; }
+
+ private:
+  std::uint16_t bits_;
+};
+
+/// IEEE binary16 (f16). Converts to and from `__half`.
+using Half = Float16<detail::HalfFormat>;
+
+/// The upper half of a `float` (bf16). Converts to and from `__nv_bfloat16`.
+using BFloat16 = Float16<detail::BFloat16Format>;
+
+PITCHMAT_END_NAMESPACE
