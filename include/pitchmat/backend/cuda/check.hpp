@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail::backend {
+
+/// Whether a call worked. A failure is ours, so it is kept from the user's `cudaGetLastError`.
+inline bool succeeded(cudaError_t status) noexcept {
+  if (status != cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+  }
+  return status == cudaSuccess;
+}
+
+inline const char* advice_for(cudaError_t status) {
+  switch (status) {
+    case cudaErrorNoDevice:
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+      return "; this build needs an NVIDIA GPU and a driver for its CUDA version: check "
+             "nvidia-smi, "
+             "or build with PITCHMAT_HOST_BACKEND to run without one";
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
+      return "; build for this GPU, for example with nvcc -arch=native";
+    default:
+      return "";
+  }
+}
+
+inline void check(cudaError_t status, const char* action) {
+  if (!succeeded(status)) {
+    throw DeviceError(message(action, cudaGetErrorString(status), " (", cudaGetErrorName(status),
+                              ")", advice_for(status)),
+                      status);
+  }
+}
+
+/// The answer of a query.
+inline bool check_ready(cudaError_t status, const char* action) {
+  if (status == cudaErrorNotReady) {
+    return false;
+  }
+  check(status, action);
+  return true;
+}
+
+/// The answer of an allocator: null when memory ran out.
+inline void* check_allocated(cudaError_t status, void* memory, const char* action) {
+  if (!succeeded(status) && status == cudaErrorMemoryAllocation) {
+    return nullptr;
+  }
+  check(status, action);
+  return memory;
+}
+
+}  // namespace detail::backend
+PITCHMAT_END_NAMESPACE

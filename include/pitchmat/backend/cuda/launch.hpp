@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "pitchmat/backend/cuda/check.hpp"
+#include "pitchmat/core/config.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail::backend {
+
+/// A dependent launch may start before the kernel ahead of it has finished, so every thread waits
+/// here before it touches memory or returns.
+__device__ inline void wait_for_earlier_kernels() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+template <int Threads, class Body>
+__global__ void __launch_bounds__(Threads) kernel(const __grid_constant__ Body body) {
+  wait_for_earlier_kernels();
+  body(blockIdx.x, threadIdx.x);
+}
+
+/// Remembers, for each device, whether one kernel was compiled with the wait in it. The card does
+/// not tell: code built for an older target runs on a newer card with the wait compiled out.
+class DependentLaunch {
+ public:
+  bool allowed(const void* function, int device) {
+    const std::uint64_t bit = device < 64 ? std::uint64_t{1} << device : 0;
+    if ((asked_.load(std::memory_order_acquire) & bit) != bit) {
+      cudaFuncAttributes attributes{};
+      check(cudaFuncGetAttributes(&attributes, function), "launch");
+      allowed_ |= attributes.ptxVersion >= 90 ? bit : 0;
+      asked_ |= bit;
+    }
+    return (allowed_.load(std::memory_order_relaxed) & bit) != 0;
+  }
+
+ private:
+  std::atomic<std::uint64_t> asked_{0};
+  std::atomic<std::uint64_t> allowed_{0};
+};
+
+inline void launch_kernel(const void* function, const void* argument, std::uint32_t blocks,
+                          std::uint32_t threads, bool dependent, cudaStream_t stream) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(blocks);
+  config.blockDim = dim3(threads);
+  config.stream = stream;
+  config.attrs = &attribute;
+  config.numAttrs = dependent ? 1 : 0;
+  void* arguments[] = {const_cast<void*>(argument)};
+  check(cudaLaunchKernelExC(&config, function, arguments), "launch");
+}
+
+// Hidden, because two shared libraries may have built this kernel for different targets: each must
+// launch its own and remember the answer for its own.
+template <int Threads, class Body>
+__attribute__((visibility("hidden"))) void launch(const Body& body, std::uint32_t blocks,
+                                                  int device, cudaStream_t stream) {
+  static DependentLaunch dependent;
+  const auto* function = reinterpret_cast<const void*>(&kernel<Threads, Body>);
+  launch_kernel(function, &body, blocks, Threads, dependent.allowed(function, device), stream);
+}
+
+}  // namespace detail::backend
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pitchmat/backend/cuda/check.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail::backend {
+
+using NativePool = cudaMemPool_t;
+
+inline void* allocate_device(std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  return check_allocated(status, memory, "allocate");
+}
+
+inline void free_device(void* memory, std::size_t /*bytes*/) noexcept {
+  succeeded(cudaFree(memory));
+}
+
+inline void destroy_pool(NativePool pool) noexcept {
+  succeeded(cudaMemPoolDestroy(pool));
+}
+
+/// A pool that keeps what it has, and never makes one stream wait for another to reuse a block.
+inline NativePool create_pool(int device) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  NativePool pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "create pool");
+  std::uint64_t keep = highest<std::uint64_t>;
+  int allowed = 0;
+  try {
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), "create pool");
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &allowed),
+          "create pool");
+  } catch (...) {
+    destroy_pool(pool);
+    throw;
+  }
+  return pool;
+}
+
+inline void* allocate_pooled(NativePool pool, std::size_t bytes, cudaStream_t stream) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool, stream);
+  return check_allocated(status, memory, "allocate");
+}
+
+inline void free_pooled(NativePool /*pool*/, void* memory, std::size_t /*bytes*/,
+                        cudaStream_t stream) noexcept {
+  succeeded(cudaFreeAsync(memory, stream));
+}
+
+inline void trim_pool(NativePool pool, std::size_t keep) {
+  check(cudaMemPoolTrimTo(pool, keep), "trim pool");
+}
+
+inline std::size_t reserved_bytes(NativePool pool) {
+  std::uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes),
+        "pool statistics");
+  return bytes;
+}
+
+inline void* allocate_pinned(std::size_t bytes, PinnedKind kind) {
+  const unsigned flags = cudaHostAllocPortable |
+                         (kind == PinnedKind::mapped ? cudaHostAllocMapped : 0U) |
+                         (kind == PinnedKind::write_combined ? cudaHostAllocWriteCombined : 0U);
+  void* memory = nullptr;
+  const cudaError_t status = cudaHostAlloc(&memory, bytes, flags);
+  return check_allocated(status, memory, "allocate pinned");
+}
+
+inline void free_pinned(void* memory) noexcept {
+  succeeded(cudaFreeHost(memory));
+}
+
+inline void pin(void* memory, std::size_t bytes) {
+  check(cudaHostRegister(memory, bytes, cudaHostRegisterPortable), "pin");
+}
+
+inline void unpin(void* memory) noexcept {
+  succeeded(cudaHostUnregister(memory));
+}
+
+inline void* mapped_address(void* pinned) {
+  void* address = nullptr;
+  check(cudaHostGetDevicePointer(&address, pinned, 0), "map");
+  return address;
+}
+
+/// Who can follow a pointer that the library did not allocate.
+struct Reach {
+  bool from_device;
+  bool from_host;
+  int device;
+};
+
+inline Reach reach_of(const void* memory) {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, memory), "wrap memory");
+  const bool on_device = found.type == cudaMemoryTypeDevice;
+  return {found.type != cudaMemoryTypeUnregistered && found.devicePointer == memory, !on_device,
+          on_device ? found.device : any_device};
+}
+
+inline void zero(void* memory, std::size_t bytes, cudaStream_t stream) {
+  check(cudaMemsetAsync(memory, 0, bytes, stream), "clear");
+}
+
+/// Returns once an upload's ordinary memory has been read, as the driver's own copy does.
+inline void copy_rows(const RowCopy& copy, Direction direction, bool /*pinned*/,
+                      cudaStream_t stream) {
+  constexpr cudaMemcpyKind kinds[] = {cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost,
+                                      cudaMemcpyDeviceToDevice, cudaMemcpyHostToHost};
+  const cudaMemcpyKind kind = kinds[static_cast<int>(direction)];
+  constexpr auto max_pitch = static_cast<std::size_t>(highest<int>);
+  if (copy.from_pitch == copy.row_bytes && copy.to_pitch == copy.row_bytes) {
+    check(cudaMemcpyAsync(copy.to, copy.from, copy.row_bytes * copy.rows, kind, stream), "copy");
+  } else if (copy.rows > 1 && copy.from_pitch <= max_pitch && copy.to_pitch <= max_pitch) {
+    check(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.row_bytes,
+                            copy.rows, kind, stream),
+          "copy");
+  } else {
+    for (std::size_t row = 0; row < copy.rows; ++row) {
+      check(cudaMemcpyAsync(static_cast<char*>(copy.to) + (row * copy.to_pitch),
+                            static_cast<const char*>(copy.from) + (row * copy.from_pitch),
+                            copy.row_bytes, kind, stream),
+            "copy");
+    }
+  }
+}
+
+}  // namespace detail::backend
+PITCHMAT_END_NAMESPACE

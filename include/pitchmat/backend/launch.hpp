@@ -1,0 +1,12 @@
+#pragma once
+
+// backend::launch<Threads>(body, blocks, device, stream) calls body(block, thread) for every thread
+// of every block, in any order.
+
+#ifdef PITCHMAT_HOST_BACKEND
+#include "pitchmat/backend/host/launch.hpp"
+#elif defined(__CUDACC__)
+#include "pitchmat/backend/cuda/launch.hpp"
+#else
+#error "pitchmat: operations need nvcc; use a .cu file, or define PITCHMAT_HOST_BACKEND"
+#endif

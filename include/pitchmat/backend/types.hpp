@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "pitchmat/core/config.hpp"
+
+// The plain values that both back ends speak in.
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// What a device is, and how big.
+struct DeviceProperties {
+  std::string name;
+  int compute_major = 0;
+  int compute_minor = 0;
+  int multiprocessors = 0;
+  int max_threads_per_multiprocessor = 0;
+  std::size_t total_memory = 0;   ///< In bytes.
+  std::size_t l2_cache_size = 0;  ///< In bytes.
+  int copy_engines = 0;           ///< How many transfers can run beside kernels.
+  bool has_memory_pools = false;  ///< If not, a `BufferPool` is always off.
+  int least_stream_priority = 0;
+  int greatest_stream_priority = 0;  ///< Numerically the lowest.
+};
+
+/// A device's memory, in bytes.
+struct MemoryInfo {
+  std::size_t free = 0;
+  std::size_t total = 0;
+};
+
+/// Whether a stream waits for the default stream, and the default stream for it.
+enum class StreamFlags : std::uint8_t { blocking, non_blocking };
+
+/// Kinds of pinned host memory.
+enum class PinnedKind : std::uint8_t {
+  page_locked,     ///< For transfers either way.
+  mapped,          ///< Kernels can also reach it where it is.
+  write_combined,  ///< For uploads. The host reads it very slowly.
+};
+
+namespace detail {
+
+enum class Direction : std::uint8_t { upload, download, on_device, on_host };
+
+/// A copy of `rows` rows of `row_bytes` bytes each.
+struct RowCopy {
+  const void* from;
+  std::size_t from_pitch;
+  void* to;
+  std::size_t to_pitch;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
+/// Stands for a device that is not known, or for memory that any device can reach.
+inline constexpr int any_device = -1;
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Makes a device current, and puts the thread's own back at the end.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device)
+      : previous_(backend::current_device()), device_(device == any_device ? previous_ : device) {
+    if (device_ != previous_) {
+      backend::select_device(device_);
+    }
+  }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() {
+    if (device_ != previous_) {
+      backend::restore_device(previous_);
+    }
+  }
+
+  [[nodiscard]] int device() const { return device_; }
+
+ private:
+  int previous_;
+  int device_;
+};
+
+/// One shared object for each device, made on first use.
+template <class T>
+class PerDevice {
+ public:
+  template <class Make>
+  const std::shared_ptr<T>& get(int device, Make make) {
+    Slot& slot = slots_.at(static_cast<std::size_t>(device));
+    if (!slot.made.load(std::memory_order_acquire)) {
+      const std::scoped_lock lock(mutex_);
+      if (!slot.made) {
+        slot.value = make();
+        slot.made = true;
+      }
+    }
+    return slot.value;
+  }
+
+ private:
+  struct Slot {
+    std::atomic<bool> made{false};
+    std::shared_ptr<T> value;
+  };
+
+  std::mutex mutex_;
+  std::vector<Slot> slots_ = std::vector<Slot>(static_cast<std::size_t>(backend::device_count()));
+};
+
+}  // namespace detail
+
+/// One GPU, by its index.
+class Device {
+ public:
+  /// How many there are: 0 without a GPU or a driver.
+  static int count() noexcept { return detail::backend::device_count(); }
+
+  /// The calling thread's device. Throws `DeviceError` if there is none.
+  static Device current() { return Device(detail::backend::current_device()); }
+
+  /// Throws `InvalidArgument` if there is no such device.
+  explicit Device(int index) : index_(index) {
+    if (index < 0 || index >= count()) {
+      detail::reject("Device", "there is no device ", index, "; the count is ", count());
+    }
+  }
+
+  [[nodiscard]] int index() const { return index_; }
+
+  /// Makes this the calling thread's device, where new streams and matrices go.
+  void select() const { detail::backend::select_device(index_); }
+
+  /// Its name, compute capability and sizes.
+  [[nodiscard]] DeviceProperties properties() const {
+    const detail::DeviceScope scope(index_);
+    return detail::backend::device_properties();
+  }
+
+  /// Its free and total memory. What a pool has cached does not count as free.
+  [[nodiscard]] MemoryInfo memory() const {
+    const detail::DeviceScope scope(index_);
+    return detail::backend::memory_info();
+  }
+
+  /// Blocks until every stream on it has finished.
+  void synchronize() const {
+    detail::refuse_in_callback("synchronize");
+    const detail::DeviceScope scope(index_);
+    detail::backend::synchronize_device();
+    detail::Disposal::instance().collect();
+  }
+
+  friend bool operator==(Device a, Device b) { return a.index_ == b.index_; }
+  friend bool operator!=(Device a, Device b) { return !(a == b); }
+
+ private:
+  int index_;
+};
+
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Something that the driver has to be given back.
+class Resource {
+ public:
+  Resource() = default;
+  Resource(const Resource&) = delete;
+  Resource& operator=(const Resource&) = delete;
+  virtual ~Resource() = default;
+
+  /// Gives it back, or returns false to be asked again once queued work has moved on.
+  virtual bool release() noexcept = 0;
+
+  /// Called first if the last handle goes where the driver may not be called.
+  virtual void postpone() noexcept {}
+
+ private:
+  friend class Disposal;
+  Resource* next_ = nullptr;
+};
+
+/// Releases resources when their last handle goes, and holds those that cannot go yet: still in
+/// use, dropped on a callback's thread, or dropped as the process exits.
+class Disposal {
+ public:
+  /// Never destroyed, because a static handle may outlive any static of ours.
+  PITCHMAT_SHARED static Disposal& instance() {
+    static auto* const disposal = new Disposal;
+    return *disposal;
+  }
+
+  PITCHMAT_SHARED static bool& in_callback() {
+    thread_local bool inside = false;
+    return inside;
+  }
+
+  [[nodiscard]] bool may_call_driver() const { return !in_callback() && !exiting_; }
+
+  void dispose(Resource* resource) noexcept {
+    if (!may_call_driver()) {
+      resource->postpone();
+    } else if (resource->release()) {
+      delete resource;
+      return;
+    }
+    push(resource);
+  }
+
+  /// Retries the resources that have waited longest, `budget` of them at most.
+  void collect(std::size_t budget = highest<std::size_t>) noexcept {
+    for (budget = least(budget, waiting_.load()); budget != 0 && may_call_driver(); --budget) {
+      if (Resource* resource = pop()) {
+        dispose(resource);
+      }
+    }
+  }
+
+ private:
+  // The driver has started by now, so this handler runs before the driver's own.
+  Disposal() {
+    static_cast<void>(std::atexit([] { instance().exiting_ = true; }));
+  }
+
+  void push(Resource* resource) {
+    const std::scoped_lock lock(mutex_);
+    resource->next_ = nullptr;
+    (first_ == nullptr ? first_ : last_->next_) = resource;
+    last_ = resource;
+    ++waiting_;
+  }
+
+  Resource* pop() {
+    const std::scoped_lock lock(mutex_);
+    if (first_ == nullptr) {
+      return nullptr;
+    }
+    --waiting_;
+    return std::exchange(first_, first_->next_);
+  }
+
+  std::mutex mutex_;
+  Resource* first_ = nullptr;
+  Resource* last_ = nullptr;
+  std::atomic<std::size_t> waiting_{0};
+  std::atomic<bool> exiting_{false};
+};
+
+/// On a callback's thread the driver may deadlock, so the library throws instead of calling it.
+inline void refuse_in_callback(const char* operation) {
+  if (Disposal::in_callback()) {
+    reject(operation, "a stream's callback cannot queue work, allocate or wait");
+  }
+}
+
+/// Makes a resource whose last handle hands it to the disposal.
+template <class T, class... Arguments>
+std::shared_ptr<T> make_resource(Arguments&&... arguments) {
+  refuse_in_callback("create");
+  T* resource = new T(std::forward<Arguments>(arguments)...);
+  return std::shared_ptr<T>(resource,
+                            [&disposal = Disposal::instance()](T* r) { disposal.dispose(r); });
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

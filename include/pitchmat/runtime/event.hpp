@@ -1,0 +1,99 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// `cudaEvent_t`, or the host back end's stand-in.
+using NativeEvent = detail::backend::NativeEvent;
+
+/// Whether an event notes the time. One that does not is cheaper to record and to wait for.
+enum class Timing : std::uint8_t { off, on };
+
+namespace detail {
+
+struct EventResource : Resource {
+  EventResource(int wanted_device, Timing timing) : timed(timing == Timing::on) {
+    const DeviceScope scope(wanted_device);
+    device = scope.device();
+    handle = backend::create_event(timed);
+  }
+
+  bool release() noexcept override {
+    backend::destroy_event(handle);
+    return true;
+  }
+
+  NativeEvent handle;
+  int device;
+  bool timed;
+  std::atomic<bool> recorded{false};
+};
+
+}  // namespace detail
+
+/// A point in a stream's work, set by `Stream::record`. One never recorded counts as reached.
+/// Copies are handles to the same event, and so is an event that has been moved from.
+class Event {
+ public:
+  /// On the current device.
+  explicit Event(Timing timing = Timing::off) : Event(detail::any_device, timing) {}
+
+  /// On that device.
+  explicit Event(Device device, Timing timing = Timing::off) : Event(device.index(), timing) {}
+
+  Event(const Event&) = default;
+  Event& operator=(const Event&) = default;
+  ~Event() = default;
+
+  /// The handle.
+  [[nodiscard]] NativeEvent get() const { return state_->handle; }
+
+  /// The device whose streams can record it. Any stream can wait for it.
+  [[nodiscard]] Device device() const { return Device(state_->device); }
+
+  /// Whether it has been reached. Does not block.
+  [[nodiscard]] bool query() const { return detail::backend::query_event(get()); }
+
+  /// Blocks until it has been reached.
+  void synchronize() const {
+    detail::refuse_in_callback("synchronize");
+    detail::backend::synchronize_event(get());
+    detail::Disposal::instance().collect();
+  }
+
+  /// Blocks until both events have been reached and returns the time between them. Throws
+  /// `InvalidArgument` unless both have timing and have been recorded.
+  [[nodiscard]] float milliseconds_since(const Event& start) const {
+    for (const Event* event : {&start, this}) {
+      if (!event->state_->timed) {
+        detail::reject("milliseconds_since", "an event was made without Timing::on");
+      }
+      if (!event->state_->recorded) {
+        detail::reject("milliseconds_since", "an event has not been recorded");
+      }
+    }
+    start.synchronize();
+    synchronize();
+    return detail::backend::elapsed_milliseconds(start.get(), get());
+  }
+
+ private:
+  friend class Stream;
+
+  Event(int device, Timing timing)
+      : state_(detail::make_resource<detail::EventResource>(device, timing)) {}
+
+  std::shared_ptr<detail::EventResource> state_;
+};
+
+PITCHMAT_END_NAMESPACE

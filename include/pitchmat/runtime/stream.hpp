@@ -1,0 +1,185 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/event.hpp"
+#include "pitchmat/runtime/timeline.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// `cudaStream_t`, or the host back end's stand-in.
+using NativeStream = detail::backend::NativeStream;
+
+namespace detail {
+
+class Call;
+
+/// A user's callable on its way through a stream.
+template <class Function>
+struct Callback {
+  Function function;
+  std::shared_ptr<Timeline> timeline;
+
+  static void run(void* argument) noexcept {
+    const bool outer = std::exchange(Disposal::in_callback(), true);
+    auto* self = static_cast<Callback*>(argument);
+    try {
+      self->function();
+    } catch (...) {
+      self->timeline->keep_failure(std::current_exception());
+    }
+    delete self;
+    Disposal::in_callback() = outer;
+  }
+};
+
+}  // namespace detail
+
+/// An ordered queue of device work. Copies are handles to the same stream. Dropping the last one
+/// does not block, and the work still runs.
+class Stream {
+ public:
+  /// A new blocking stream on the current device.
+  Stream() : Stream(StreamFlags::blocking) {}
+
+  /// A new stream on the current device. A lower number is a higher priority, and is clamped to
+  /// the device's range.
+  explicit Stream(StreamFlags flags, int priority = 0)
+      : resource_(
+            detail::make_resource<detail::StreamResource>(detail::any_device, flags, priority)) {}
+
+  /// A new stream on that device.
+  explicit Stream(Device device, StreamFlags flags = StreamFlags::blocking, int priority = 0)
+      : resource_(detail::make_resource<detail::StreamResource>(device.index(), flags, priority)) {}
+
+  /// The legacy default stream of whichever device the data is on.
+  static Stream default_stream() { return Stream(Kind::legacy); }
+
+  /// The default stream of whichever thread makes the call.
+  static Stream per_thread() { return Stream(Kind::per_thread); }
+
+  /// The default stream, with each call blocking until its work is done. A call that names no
+  /// stream gets this one.
+  static Stream synchronous() { return Stream(Kind::synchronous); }
+
+  /// Wraps a stream that stays the caller's, who may destroy it once this wrapper and its copies
+  /// are gone, even while matrices that were used on it live on.
+  static Stream borrow(NativeStream handle) {
+    handle = handle == nullptr ? detail::backend::null_stream() : handle;
+    if (handle == detail::backend::per_thread_stream()) {
+      return per_thread();
+    }
+    Stream stream = default_stream();
+    if (handle != detail::backend::legacy_stream()) {
+      stream.resource_ = detail::make_resource<detail::StreamResource>(
+          handle, detail::backend::device_of_stream(handle));
+    }
+    return stream;
+  }
+
+  /// The handle, for the user's own launches.
+  [[nodiscard]] NativeStream get() const { return timeline()->handle(); }
+
+  /// Its device; for a default stream, the current one.
+  [[nodiscard]] Device device() const { return Device(timeline()->device()); }
+
+  /// Whether it is ordered against the default stream.
+  [[nodiscard]] StreamFlags flags() const { return detail::backend::stream_flags(get()); }
+
+  /// Its priority, after clamping.
+  [[nodiscard]] int priority() const { return detail::backend::stream_priority(get()); }
+
+  /// Whether everything queued has finished. Does not block.
+  [[nodiscard]] bool query() const { return detail::backend::query_stream(get()); }
+
+  /// Blocks until everything queued has finished. Then rethrows the first exception, if any, that
+  /// a callback has thrown since the last such wait.
+  void synchronize() const { wait_until_done(*timeline()); }
+
+  /// Moves the event to the end of the work queued so far. Throws `InvalidArgument` if the event
+  /// is another device's.
+  void record(const Event& event) const {
+    const detail::DeviceScope scope(device_for("record", event.device().index()));
+    detail::backend::record_event(event.get(), get());
+    event.state_->recorded = true;
+  }
+
+  /// A new event, without timing, at the end of the work queued so far.
+  [[nodiscard]] Event record() const {
+    const Event event(device());
+    record(event);
+    return event;
+  }
+
+  /// Makes later work on this stream wait for the event's last record. Does not block.
+  void wait(const Event& event) const {
+    detail::refuse_in_callback("wait");
+    detail::backend::wait_for_event(get(), event.get());
+  }
+
+  /// Runs `function()` once on the host, after earlier work and before later work. It may hold and
+  /// drop handles, but must not queue work, wait, or call CUDA.
+  template <class Function>
+  void enqueue(Function&& function) const {
+    using Callback = detail::Callback<std::decay_t<Function>>;
+    static_assert(std::is_invocable_v<std::decay_t<Function>&>,
+                  "pitchmat: a callback takes no arguments");
+    detail::refuse_in_callback("enqueue");
+    std::unique_ptr<Callback> callback(new Callback{std::forward<Function>(function), timeline()});
+    detail::backend::enqueue_callback(get(), &Callback::run, callback.get());
+    static_cast<void>(callback.release());  // NOLINT(bugprone-unused-return-value): run deletes it.
+    if (kind_ == Kind::synchronous) {
+      synchronize();
+    }
+  }
+
+ private:
+  friend class detail::Call;
+
+  /// Which default stream this is when it has no resource.
+  enum class Kind : std::uint8_t { legacy, per_thread, synchronous };
+
+  explicit Stream(Kind kind) : kind_(kind) {}
+
+  static void wait_until_done(detail::Timeline& timeline) {
+    detail::refuse_in_callback("synchronize");
+    detail::backend::synchronize_stream(timeline.handle());
+    detail::Disposal::instance().collect();
+    timeline.rethrow_failure();
+  }
+
+  /// The device to run on, given where the data is.
+  [[nodiscard]] int device_for(const char* operation, int data_device) const {
+    detail::refuse_in_callback(operation);
+    const int own = resource_ ? resource_->timeline()->device() : data_device;
+    if (data_device != detail::any_device && own != data_device) {
+      detail::reject(operation, "the stream is on device ", own, " but the data is on device ",
+                     data_device);
+    }
+    return own;
+  }
+
+  [[nodiscard]] const std::shared_ptr<detail::Timeline>& timeline() const {
+    if (resource_) {
+      return resource_->timeline();
+    }
+    const int device = detail::backend::current_device();
+    return kind_ == Kind::per_thread ? detail::per_thread_timeline(device)
+                                     : detail::legacy_timeline(device);
+  }
+
+  std::shared_ptr<detail::StreamResource> resource_;
+  Kind kind_ = Kind::legacy;
+};
+
+PITCHMAT_END_NAMESPACE
