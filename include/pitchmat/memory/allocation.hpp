@@ -1,0 +1,176 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/timeline.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// A block of memory and the streams that it has been used on. It goes back to where it came from
+/// only after the work queued on each of them. A subclass says where that is.
+class Allocation : public Resource {
+ public:
+  [[nodiscard]] void* data() const { return data_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] int device() const { return device_; }
+
+  /// Whether it is host memory that kernels can reach.
+  [[nodiscard]] virtual bool mapped() const { return false; }
+
+  /// Notes that work about to be queued on that stream touches this memory.
+  void use(const std::shared_ptr<Timeline>& timeline) {
+    if (latest_.load(std::memory_order_acquire) != timeline.get()) {
+      add_use(timeline);
+    }
+  }
+
+  /// Blocks until the work queued on every stream that used it is over.
+  void wait_for_uses() {
+    std::unique_lock lock(mutex_);
+    std::vector<std::shared_ptr<Timeline>> users = others_;
+    lock.unlock();
+    users.push_back(birth_);
+    for (const std::shared_ptr<Timeline>& user : users) {
+      if (const Fence fence = user ? user->fence() : nullptr) {
+        backend::synchronize_event(fence->handle);
+      }
+    }
+  }
+
+  bool release() noexcept override {
+    if (!settle()) {
+      return false;
+    }
+    give_back();
+    return true;
+  }
+
+ protected:
+  Allocation(std::size_t bytes, int device) : bytes_(bytes), device_(device) {}
+
+  /// Called once no queued work can touch the memory.
+  virtual void give_back() noexcept = 0;
+
+  /// A `release` that blocks instead of trying again later.
+  bool release_now() noexcept {
+    try {
+      wait_for_uses();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed runs nothing more.
+    }
+    give_back();
+    return true;
+  }
+
+  /// `birth` is the stream whose order the memory becomes valid in; null if it is valid now.
+  void adopt(void* data, const std::shared_ptr<Timeline>& birth = nullptr) noexcept {
+    data_ = data;
+    birth_ = birth;
+    latest_ = birth.get();
+  }
+
+  /// The stream that made every use, if there is just one. For `release`.
+  [[nodiscard]] Timeline* only_user() const {
+    if (!fences_.empty() || others_.size() + (birth_ ? 1 : 0) != 1) {
+      return nullptr;
+    }
+    return birth_ ? birth_.get() : others_.front().get();
+  }
+
+ private:
+  void add_use(const std::shared_ptr<Timeline>& timeline) {
+    const std::scoped_lock lock(mutex_);
+    if (timeline != birth_ &&
+        std::find(others_.begin(), others_.end(), timeline) == others_.end()) {
+      // Recorded at the first use elsewhere, so that memory kept to one stream costs no event.
+      if (birth_ && !born_) {
+        born_ = birth_->fence();
+      }
+      if (born_) {
+        backend::wait_for_event(timeline->handle(), born_->handle);
+      }
+      if (others_.size() == others_.capacity()) {
+        forget_finished_streams();
+      }
+      others_.push_back(timeline);
+    }
+    latest_.store(timeline.get(), std::memory_order_release);
+  }
+
+  // A matrix that lives for months may meet any number of short-lived streams.
+  void forget_finished_streams() {
+    latest_ = nullptr;
+    const auto busy = [](const std::shared_ptr<Timeline>& timeline) {
+      return !timeline->finished();
+    };
+    others_.erase(std::partition(others_.begin(), others_.end(), busy), others_.end());
+  }
+
+  /// Turns the uses into fences and returns whether all have been passed.
+  bool settle() noexcept {
+    try {
+      if (birth_) {
+        fences_.push_back(birth_->fence());
+        birth_ = nullptr;
+      }
+      for (; !others_.empty(); others_.pop_back()) {
+        fences_.push_back(others_.back()->fence());
+      }
+      for (; !fences_.empty(); fences_.pop_back()) {
+        if (fences_.back() && !backend::peek_event(fences_.back()->handle)) {
+          return false;
+        }
+      }
+      return true;
+    } catch (...) {
+      // Nothing is known of the work, so the memory is kept rather than reused.
+      return false;
+    }
+  }
+
+  void* data_ = nullptr;
+  std::size_t bytes_;
+  int device_;
+  std::atomic<const Timeline*> latest_{nullptr};
+  std::mutex mutex_;
+  std::shared_ptr<Timeline> birth_;
+  Fence born_;
+  std::vector<std::shared_ptr<Timeline>> others_;
+  std::vector<Fence> fences_;
+};
+
+/// Someone else's memory: only its device is kept.
+class ForeignAllocation : public Allocation {
+ public:
+  explicit ForeignAllocation(int device) : Allocation(0, device) {}
+
+  bool release() noexcept override { return true; }
+
+ private:
+  void give_back() noexcept override {}
+};
+
+using AllocationPtr = std::shared_ptr<Allocation>;
+
+inline int device_of(const AllocationPtr& allocation) {
+  return allocation ? allocation->device() : any_device;
+}
+
+inline void note_use(const AllocationPtr& allocation, const std::shared_ptr<Timeline>& timeline) {
+  if (allocation) {
+    allocation->use(timeline);
+  }
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

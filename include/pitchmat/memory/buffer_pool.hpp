@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/view.hpp"
+#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+template <Space S>
+class Placement;
+
+/// A cache of device memory on the driver's stream-ordered pool. `Mat(size, pool, stream)` takes a
+/// buffer from it. Buffers are dropped in any order, and may outlive the pool and the stream.
+/// Copies are handles to the same pool, and so is a pool that has been moved from.
+class BufferPool {
+ public:
+  /// The value of `limit()` when there is none.
+  static constexpr std::size_t unlimited = detail::highest<std::size_t>;
+
+  /// A new, empty pool on the current device.
+  BufferPool() : pool_(detail::make_resource<detail::DevicePool>(detail::any_device)) {}
+
+  /// A new, empty pool on that device.
+  explicit BufferPool(Device device)
+      : pool_(detail::make_resource<detail::DevicePool>(device.index())) {}
+
+  BufferPool(const BufferPool&) = default;
+  BufferPool& operator=(const BufferPool&) = default;
+  ~BufferPool() = default;
+
+  /// Where that device's matrices come from unless they name a pool.
+  static BufferPool default_pool(Device device = Device::current()) {
+    return BufferPool(detail::default_pool(device.index()));
+  }
+
+  [[nodiscard]] Device device() const { return Device(pool_->device()); }
+
+  /// Takes memory from the device now, so that this many bytes can be handed out without growing.
+  /// Does nothing while the pool is off. Throws `OutOfMemory`.
+  void reserve(std::size_t bytes) const {
+    detail::refuse_in_callback("reserve");
+    if (bytes > limit()) {
+      throw OutOfMemory(
+          detail::message("reserve", bytes, " bytes would pass the pool's limit of ", limit()));
+    }
+    if (bytes == 0 || !enabled()) {
+      return;
+    }
+    const detail::DeviceScope scope(pool_->device());
+    const NativeStream stream = pool_->own_stream();
+    void* memory = pool_->insist("reserve", bytes, [&] {
+      return detail::backend::allocate_pooled(pool_->handle(), bytes, stream);
+    });
+    detail::backend::free_pooled(pool_->handle(), memory, bytes, stream);
+    detail::backend::synchronize_stream(stream);
+  }
+
+  /// Caps the bytes that matrices may hold at once; a request past it throws `OutOfMemory`.
+  void set_limit(std::size_t bytes) const { pool_->set_limit(bytes); }
+  [[nodiscard]] std::size_t limit() const { return pool_->limit(); }
+
+  /// Gives cached memory back to the device, down to `keep` bytes. A buffer dropped on a stream
+  /// counts as cached once that stream has been synchronized.
+  void trim(std::size_t keep = 0) const {
+    detail::refuse_in_callback("trim");
+    pool_->trim(keep);
+  }
+
+  /// The off switch. While off, each buffer is a `cudaMalloc`, and dropping it blocks.
+  void set_enabled(bool enabled) const { pool_->set_enabled(enabled); }
+  [[nodiscard]] bool enabled() const { return pool_->enabled(); }
+
+  /// Its counters now.
+  [[nodiscard]] PoolStatistics statistics() const { return pool_->statistics(); }
+
+ private:
+  friend class Placement<Space::device>;
+
+  explicit BufferPool(std::shared_ptr<detail::DevicePool> pool) : pool_(std::move(pool)) {}
+
+  std::shared_ptr<detail::DevicePool> pool_;
+};
+
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Idle blocks of pinned memory, kept because pinning takes milliseconds.
+class PinnedCache {
+ public:
+  PITCHMAT_SHARED static PinnedCache& instance() {
+    static auto* const cache = new PinnedCache;
+    return *cache;
+  }
+
+  void* take(std::size_t bytes, PinnedKind kind) {
+    const std::size_t capacity = capacity_for(bytes);
+    void* memory = take_idle(capacity, kind);
+    if (memory == nullptr) {
+      Disposal::instance().collect();
+      memory = take_idle(capacity, kind);
+    }
+    if (memory == nullptr) {
+      // A miss may wait for the device anyway, so this is where the cache is cut back.
+      trim(idle_limit);
+      memory = backend::allocate_pinned(capacity, kind);
+    }
+    if (memory == nullptr) {
+      trim(0);
+      memory = backend::allocate_pinned(capacity, kind);
+    }
+    if (memory == nullptr) {
+      throw OutOfMemory(message("allocate pinned", "cannot pin ", bytes, " bytes of host memory"));
+    }
+    return memory;
+  }
+
+  void put(void* memory, std::size_t bytes, PinnedKind kind) noexcept {
+    try {
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back({memory, capacity_for(bytes), kind});
+      idle_bytes_ += idle_.back().capacity;
+    } catch (...) {
+      backend::free_pinned(memory);
+    }
+  }
+
+  /// Frees the blocks that have been idle longest.
+  void trim(std::size_t keep) {
+    std::unique_lock lock(mutex_);
+    while (idle_bytes_ > keep) {
+      void* memory = remove(0);
+      lock.unlock();
+      backend::free_pinned(memory);
+      lock.lock();
+    }
+  }
+
+  std::size_t idle_bytes() {
+    const std::scoped_lock lock(mutex_);
+    return idle_bytes_;
+  }
+
+ private:
+  struct Block {
+    void* memory;
+    std::size_t capacity;
+    PinnedKind kind;
+  };
+
+  static constexpr std::size_t idle_limit = std::size_t{1} << 30;
+
+  /// Eight sizes to each doubling, so that near sizes share blocks and at most an eighth is spare.
+  static std::size_t capacity_for(std::size_t bytes) {
+    std::size_t step = 4096;
+    while (step <= bytes / 16) {
+      step *= 2;
+    }
+    return divide_up(bytes, step) * step;
+  }
+
+  void* take_idle(std::size_t capacity, PinnedKind kind) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = idle_.size(); i-- != 0;) {
+      if (idle_[i].capacity == capacity && idle_[i].kind == kind) {
+        return remove(i);
+      }
+    }
+    return nullptr;
+  }
+
+  void* remove(std::size_t index) {
+    const Block block = idle_[index];
+    idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(index));
+    idle_bytes_ -= block.capacity;
+    return block.memory;
+  }
+
+  std::mutex mutex_;
+  std::vector<Block> idle_;
+  std::size_t idle_bytes_ = 0;
+};
+
+}  // namespace detail
+
+/// The bytes of pinned memory that are idle and kept for reuse.
+inline std::size_t pinned_cache_bytes() {
+  return detail::PinnedCache::instance().idle_bytes();
+}
+
+/// Gives idle pinned memory back to the system, down to `keep` bytes. May wait for the device.
+inline void trim_pinned_cache(std::size_t keep = 0) {
+  detail::refuse_in_callback("trim_pinned_cache");
+  detail::Disposal::instance().collect();
+  detail::PinnedCache::instance().trim(keep);
+}
+
+PITCHMAT_END_NAMESPACE

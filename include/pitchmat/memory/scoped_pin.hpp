@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/footprint.hpp"
+#include "pitchmat/core/view.hpp"
+#include "pitchmat/memory/allocation.hpp"
+#include "pitchmat/memory/pinned_allocation.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// The user's own memory, pinned where it is.
+class Registration : public Allocation {
+ public:
+  Registration(void* memory, std::size_t size) : Allocation(size, any_device) {
+    backend::pin(memory, size);
+    adopt(memory);
+  }
+
+  // The user frees the memory next, so its transfers cannot be left running.
+  bool release() noexcept override { return release_now(); }
+
+ private:
+  void give_back() noexcept override {
+    PinnedIndex::instance().remove(data());
+    backend::unpin(data());
+  }
+};
+
+}  // namespace detail
+
+/// Pins memory that the caller already has, so that transfers through a `HostView` of it are
+/// asynchronous and run at full speed. Its end blocks until the streams that made them have
+/// finished, and then unpins.
+class ScopedPin {
+ public:
+  /// Throws `InvalidArgument` if the pointer is null or some of the memory is pinned already.
+  ScopedPin(const void* memory, std::size_t bytes) {
+    if (bytes == 0) {
+      return;
+    }
+    if (memory == nullptr) {
+      detail::reject("ScopedPin", "the pointer is null but the size is ", bytes, " bytes");
+    }
+    detail::Disposal::instance().collect();
+    if (detail::PinnedIndex::instance().touches(memory, bytes)) {
+      detail::reject("ScopedPin", "some of these ", bytes, " bytes are pinned already");
+    }
+    allocation_ = detail::make_resource<detail::Registration>(const_cast<void*>(memory), bytes);
+    detail::PinnedIndex::instance().add(allocation_, false);
+  }
+
+  /// Pins from the view's first byte to its last.
+  template <class T, int C>
+  explicit ScopedPin(const HostView<T, C>& view)
+      : ScopedPin(view.data(), detail::footprint_of(view).span()) {}
+
+  ScopedPin(const ScopedPin&) = delete;
+  ScopedPin& operator=(const ScopedPin&) = delete;
+  ScopedPin(ScopedPin&&) noexcept = default;
+  ScopedPin& operator=(ScopedPin&&) noexcept = default;
+  ~ScopedPin() = default;
+
+ private:
+  detail::AllocationPtr allocation_;
+};
+
+PITCHMAT_END_NAMESPACE
