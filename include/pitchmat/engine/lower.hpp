@@ -1,0 +1,75 @@
+#pragma once
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/readers.hpp"
+#include "pitchmat/expr/nodes.hpp"
+#include "pitchmat/expr/tuple.hpp"
+#include "pitchmat/expr/typing.hpp"
+
+// From the nodes of an expression to the readers of a kernel. `Real` is the float type to work in.
+// `Flat` is the number of channels whose elements are walked as one flat run, or `whole_pixels`.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+inline constexpr int whole_pixels = 0;
+
+/// The elements in one unit of a matrix with `C` channels.
+template <int Flat, int C>
+inline constexpr int unit_channels = Flat == whole_pixels ? C : 1;
+
+template <class Real, int Flat, class T, int C>
+auto lower(const Source<T, C>& source, Binding& binding) {
+  const Readable rows = binding.read(source.held);
+  if constexpr (C == 1 && Flat > 1) {
+    return SpreadReader<T, Flat>{{}, {rows.data, rows.pitch}};
+  } else {
+    return MatrixReader<T, unit_channels<Flat, C>>{{rows.data, rows.pitch}};
+  }
+}
+
+template <class Real, int Flat, class T, int C>
+auto lower(const Constant<T, C>& constant, Binding& /*binding*/) {
+  using Value = ValueOf<Constant<T, C>, Real>;
+  if constexpr (C > 1 && Flat != whole_pixels) {
+    return CycleReader<Value, C>{{}, saturate_cast<Value>(constant.pixel)};
+  } else {
+    return UniformReader<Value, C>{{}, saturate_cast<Value>(constant.pixel)};
+  }
+}
+
+template <class Real, int Flat, class... Nodes>
+auto lower_operands(const Over<Nodes...>& node, Binding& binding) {
+  return unpack(node.operands, [&](const Nodes&... operands) {
+    return Tuple<decltype(lower<Real, Flat>(operands, binding))...>{
+        {lower<Real, Flat>(operands, binding)}...};
+  });
+}
+
+template <class Real, int Flat, class Functor, class... Nodes>
+auto lower(const Step<Functor, Nodes...>& node, Binding& binding) {
+  using Types = Typing<Real, Functor, Nodes...>;
+  constexpr int channels = unit_channels<Flat, Over<Nodes...>::channels>;
+  return read_through(
+      EachChannel<Functor, typename Types::Work, typename Types::Value, channels>{node.functor},
+      lower_operands<Real, Flat, Nodes...>(node, binding));
+}
+
+struct Unchanged {
+  template <class T>
+  PITCHMAT_HD T operator()(T value) const {
+    return value;
+  }
+};
+
+template <class Real, int Flat, class T, class Node>
+auto lower(const Cast<T, Node>& node, Binding& binding) {
+  return read_through(EachChannel<Unchanged, T, T, unit_channels<Flat, Node::channels>>{},
+                      lower_operands<RealFor<Node, T>, Flat, Node>(node, binding));
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/tuning.hpp"
+
+// How the units of a matrix are dealt out to threads.
+//
+// Every row has the same number of whole, aligned packs: its body. The units before and after are
+// its edges, so every row has the same number of those too. Edges go to threads of their own, a
+// unit at a time, and the threads of the body never test for a row's end.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// The rows whose alignment the packs follow.
+struct Anchor {
+  std::uintptr_t address;
+  std::size_t pitch;
+  int unit_bytes;
+};
+
+/// Rows of units.
+struct Extent {
+  int rows;
+  std::int64_t length;
+};
+
+PITCHMAT_HD inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  return static_cast<std::uint64_t>((static_cast<__uint128_t>(a) * b) >> 64);
+#endif
+}
+
+/// One thread's items, packs or units, in one row: `first`, then every `stride`.
+struct Share {
+  int y;
+  std::uint32_t first;
+  std::uint32_t stride;
+  std::uint32_t left;  ///< The items from `first` to the row's end; 0 for a thread with no work.
+};
+
+/// Deals the same number of items in every row to a flat range of threads. Neighbouring threads
+/// take neighbouring items, in groups as wide as a warp, or as a short row allows.
+struct Deal {
+  std::uint64_t threads = 0;
+  std::uint64_t reciprocal = 0;  ///< Of `threads_per_row`, scaled by 2^64 and rounded down.
+  std::uint32_t threads_per_row = 0;
+  std::uint32_t items = 0;
+  std::uint32_t group = 1;
+
+  Deal() = default;
+
+  Deal(int rows, std::int64_t items_per_row, int items_per_thread)
+      : items(static_cast<std::uint32_t>(items_per_row)) {
+    if (items_per_row == 0) {
+      return;
+    }
+    while (group < 32 && std::int64_t{group} * items_per_thread < items_per_row) {
+      group *= 2;
+    }
+    threads_per_row = static_cast<std::uint32_t>(
+        divide_up(items_per_row, std::int64_t{group} * items_per_thread) * group);
+    reciprocal = highest<std::uint64_t> / threads_per_row;
+    threads = std::uint64_t{threads_per_row} * static_cast<std::uint32_t>(rows);
+  }
+
+  [[nodiscard]] std::uint32_t blocks() const {
+    return static_cast<std::uint32_t>(divide_up(threads, tuning::threads_per_block));
+  }
+
+  template <int ItemsPerThread>
+  [[nodiscard]] PITCHMAT_HD Share share(std::uint64_t thread) const {
+    // Exact while thread * threads_per_row < 2^64; adding one makes up for the rounding down.
+    const auto y = static_cast<std::uint32_t>(high_product(thread + 1, reciprocal));
+    const std::uint32_t place = static_cast<std::uint32_t>(thread) - (y * threads_per_row);
+    const std::uint32_t lane = place & (group - 1);
+    const std::uint32_t first = ((place - lane) * ItemsPerThread) + lane;
+    return {static_cast<int>(y), first, group,
+            thread < threads && first < items ? items - first : 0};
+  }
+};
+
+struct Plan {
+  Deal body;
+  Deal edges;
+  std::uint32_t edge_blocks = 0;  ///< They come first, so that none is the last to finish.
+  std::uint32_t margin = 0;       ///< The units that every row keeps clear at each end of its body.
+  std::uint32_t head = 0;
+  std::uint32_t head_step = 0;
+  std::uint32_t head_mask = 0;
+  bool shifted = false;  ///< Whether some source is aligned otherwise than the anchor.
+
+  /// The unit where a row's body begins.
+  [[nodiscard]] PITCHMAT_HD std::uint32_t begin(int y) const {
+    return margin + ((head + (static_cast<std::uint32_t>(y) * head_step)) & head_mask);
+  }
+
+  [[nodiscard]] std::uint32_t blocks() const { return edge_blocks + body.blocks(); }
+};
+
+/// Plans packs of `pack` units. If `shifted`, a pack's width is kept clear at each end of the body,
+/// so that the words read round a source stay inside its row.
+inline Plan make_plan(Extent extent, Anchor anchor, int pack, int packs_per_thread, bool shifted) {
+  const auto grain = static_cast<std::size_t>(word_bytes(anchor.unit_bytes));
+  const std::size_t pitch = extent.rows > 1 ? anchor.pitch : 0;
+  // Warps that start mid-sector share sectors with their neighbours; on short rows it is not worth
+  // the longer edges to avoid that.
+  const std::int64_t sector = static_cast<std::int64_t>(tuning::sector_bytes / grain);
+  const std::int64_t alignment =
+      extent.length >= 32 * sector ? greatest<std::int64_t>(pack, sector) : pack;
+
+  // A unit is one grain, or an odd number of them, which has an inverse modulo any power of two.
+  const auto units_to_reach_zero = [&](std::size_t bytes) {
+    constexpr std::uint32_t third = 0xAAAAAAAB;
+    return (0 - static_cast<std::uint32_t>(bytes / grain)) *
+           (anchor.unit_bytes % 3 == 0 ? third : 1);
+  };
+  Plan plan;
+  plan.shifted = shifted;
+  plan.margin = shifted ? static_cast<std::uint32_t>(pack) : 0;
+  plan.head_mask = static_cast<std::uint32_t>(alignment - 1);
+  plan.head = units_to_reach_zero(anchor.address) - plan.margin;
+  plan.head_step = units_to_reach_zero(pitch) & plan.head_mask;
+
+  const std::int64_t latest = plan.head_step == 0 ? plan.begin(0) : plan.margin + plan.head_mask;
+  const bool reachable = anchor.address % grain == 0 && pitch % grain == 0;
+  const std::int64_t packs =
+      reachable ? greatest<std::int64_t>(extent.length - latest - plan.margin, 0) / pack : 0;
+  plan.body = Deal(extent.rows, packs, packs_per_thread);
+  plan.edges = Deal(extent.rows, extent.length - (packs * pack), tuning::edge_units_per_thread);
+  plan.edge_blocks = plan.edges.blocks();
+  return plan;
+}
+
+/// The most units that a continuous matrix may have and still be planned as one row.
+inline constexpr std::int64_t longest_run = highest<std::int32_t>;
+
+/// The plan for `N`-unit packs of these readers and writers. `continuous` lets rows be joined.
+template <int N, class... Parts>
+Plan plan_for(Extent extent, bool continuous, Anchor anchor, int packs_per_thread,
+              const Parts&... parts) {
+  if (continuous && extent.length <= longest_run / extent.rows) {
+    extent = {1, extent.length * extent.rows};
+  }
+  const Plan plan = make_plan(extent, anchor, N, packs_per_thread, false);
+  // Alignment changes by the same amount from each row to the next, so two rows speak for all.
+  const int second = least(1, extent.rows - 1);
+  const bool aligned = ((parts.template aligned<N>(0, plan.begin(0)) &&
+                         parts.template aligned<N>(second, plan.begin(second))) &&
+                        ...);
+  return aligned ? plan : make_plan(extent, anchor, N, packs_per_thread, true);
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

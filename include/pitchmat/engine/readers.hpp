@@ -1,0 +1,233 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/saturate.hpp"
+#include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/tuning.hpp"
+#include "pitchmat/expr/tuple.hpp"
+
+// An expression as a kernel sees it. A row is a run of units: single elements, or whole pixels if
+// the expression needs them. Every reader has
+//   Value, channels        what one unit holds
+//   longest_pack           the units in a pack, if this were the widest operand
+//   unit_bytes             the bytes read for one unit
+//   fetch<N, How>(y, x)    loads what N units from unit x of row y need
+//   at<N>(fetched, i)      the ith of those units; no memory access
+//   aligned<N>(y, x)       on the host: whether Access::aligned would do there
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+struct Nothing {};
+
+/// The channel of a unit that goes with channel `c` of a wider one.
+template <class T, int K>
+PITCHMAT_HD T channel_of(const Pixel<T, K>& unit, int c) {
+  return unit[K == 1 ? 0 : c];
+}
+
+/// What a reader with no wide access has.
+struct Unconstrained {
+  static constexpr int longest_pack = tuning::access_bytes;
+
+  template <int N>
+  [[nodiscard]] bool aligned(int /*y*/, std::int64_t /*x*/) const {
+    return true;
+  }
+};
+
+/// Pitched rows of units with `K` elements each.
+template <class Byte, class T, int K>
+struct Units {
+  using Value = T;
+  static constexpr int channels = K;
+  static constexpr int unit_bytes = K * static_cast<int>(sizeof(T));
+  static constexpr int longest_pack = units_per_pack(unit_bytes);
+
+  Byte* data;
+  std::size_t pitch;
+
+  [[nodiscard]] PITCHMAT_HD Byte* address(int y, std::int64_t x) const {
+    return data + (static_cast<std::uint32_t>(y) * pitch) + (x * unit_bytes);
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD bool aligned(int y, std::int64_t x) const {
+    const std::uintptr_t at = reinterpret_cast<std::uintptr_t>(data) +
+                              (static_cast<std::uint32_t>(y) * pitch) +
+                              static_cast<std::uintptr_t>(x * unit_bytes);
+    return at % Pack<T, N * K>::word == 0;
+  }
+};
+
+template <class T, int K>
+struct MatrixReader : Units<const unsigned char, T, K> {
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD Pack<T, N * K> fetch(int y, std::int64_t x) const {
+    return Pack<T, N * K>::template load<How>(this->address(y, x));
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<T, K> at(const Pack<T, N * K>& pack, int i) const {
+    Pixel<T, K> unit{};
+    PITCHMAT_UNROLL
+    for (int c = 0; c < K; ++c) {
+      unit[c] = pack.get((i * K) + c);
+    }
+    return unit;
+  }
+};
+
+/// A one-channel matrix under a flat run of `C`-channel pixels. A pack spans few of its elements,
+/// so they are loaded singly.
+template <class T, int C>
+struct SpreadReader : Unconstrained {
+  using Value = T;
+  static constexpr int channels = 1;
+  static constexpr int unit_bytes = 0;
+
+  template <int N>
+  struct Fetched {
+    T pixels[divide_up(N + C - 1, C)];
+    int phase;  ///< The channel that the pack starts at.
+  };
+
+  Units<const unsigned char, T, 1> matrix;
+
+  template <int N, Access>
+  [[nodiscard]] PITCHMAT_HD Fetched<N> fetch(int y, std::int64_t x) const {
+    const auto first = static_cast<std::uint32_t>(static_cast<std::uint64_t>(x) / C);
+    const T* from = reinterpret_cast<const T*>(matrix.address(y, first));
+    Fetched<N> result{};
+    result.phase = static_cast<int>(static_cast<std::uint32_t>(x) - (first * C));
+    PITCHMAT_UNROLL
+    for (int k = 0; k < divide_up(N + C - 1, C); ++k) {
+      // The last may lie beyond the pack, and so beyond the row.
+      result.pixels[k] = from[k * C < N || k * C < N + result.phase ? k : k - 1];
+    }
+    return result;
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<T, 1> at(const Fetched<N>& fetched, int i) const {
+    const bool next = (i % C) + fetched.phase >= C;
+    return {next ? fetched.pixels[divide_up(i, C)] : fetched.pixels[i / C]};
+  }
+};
+
+/// The same unit everywhere.
+template <class T, int K>
+struct UniformReader : Unconstrained {
+  using Value = T;
+  static constexpr int channels = K;
+  static constexpr int unit_bytes = 0;
+
+  Pixel<T, K> unit;
+
+  template <int N, Access>
+  [[nodiscard]] PITCHMAT_HD Nothing fetch(int /*y*/, std::int64_t /*x*/) const {
+    return {};
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<T, K> at(Nothing /*fetched*/, int /*i*/) const {
+    return unit;
+  }
+};
+
+/// A value for each channel, under a flat run of `C`-channel pixels.
+template <class T, int C>
+struct CycleReader : Unconstrained {
+  using Value = T;
+  static constexpr int channels = 1;
+  static constexpr int unit_bytes = 0;
+
+  Pixel<T, C> pixel;
+
+  /// The pixel, rotated to start at the pack's first channel.
+  template <int N, Access>
+  [[nodiscard]] PITCHMAT_HD Pixel<T, C> fetch(int /*y*/, std::int64_t x) const {
+    const auto phase = static_cast<int>(static_cast<std::uint64_t>(x) % C);
+    Pixel<T, C> rotated = pixel;
+    PITCHMAT_UNROLL
+    for (int turn = 1; turn < C; ++turn) {
+      PITCHMAT_UNROLL
+      for (int c = 0; c < C; ++c) {
+        rotated[c] = phase == turn ? pixel[(c + turn) % C] : rotated[c];
+      }
+    }
+    return rotated;
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<T, 1> at(const Pixel<T, C>& rotated, int i) const {
+    return {rotated[i % C]};
+  }
+};
+
+template <class Reader, int N>
+using FetchedBy = decltype(std::declval<const Reader&>().template fetch<N, Access::narrow>(0, 0));
+
+template <class Function, class Indices, class... Readers>
+struct FunctionReader;
+
+/// A function of other readers' units.
+template <class Function, std::size_t... Index, class... Readers>
+struct FunctionReader<Function, std::index_sequence<Index...>, Readers...> {
+  using Value = typename Function::Value;
+  static constexpr int channels = Function::channels;
+  static constexpr int unit_bytes = (Readers::unit_bytes + ...);
+  static constexpr int longest_pack = least(Readers::longest_pack...);
+
+  Function function;
+  Tuple<Readers...> readers;
+
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD Tuple<FetchedBy<Readers, N>...> fetch(int y, std::int64_t x) const {
+    return {{member<Index>(readers).template fetch<N, How>(y, x)}...};
+  }
+
+  template <int N, class Fetched>
+  [[nodiscard]] PITCHMAT_HD Pixel<Value, channels> at(const Fetched& fetched, int i) const {
+    return function(member<Index>(readers).template at<N>(member<Index>(fetched), i)...);
+  }
+
+  template <int N>
+  [[nodiscard]] bool aligned(int y, std::int64_t x) const {
+    return (member<Index>(readers).template aligned<N>(y, x) && ...);
+  }
+};
+
+template <class Function, class Indices, class... Readers>
+FunctionReader<Function, Indices, Readers...> read_through(
+    const Function& function, const Members<Indices, Readers...>& readers) {
+  return {function, readers};
+}
+
+/// Applies a functor to each of `K` channels, its arguments converted to `Work`.
+template <class Functor, class Work, class Result, int K>
+struct EachChannel {
+  using Value = Result;
+  static constexpr int channels = K;
+
+  Functor functor;
+
+  template <class... Unit>
+  PITCHMAT_HD Pixel<Result, K> operator()(const Unit&... units) const {
+    Pixel<Result, K> result{};
+    PITCHMAT_UNROLL
+    for (int c = 0; c < K; ++c) {
+      result[c] = functor(saturate_cast<Work>(channel_of(units, c))...);
+    }
+    return result;
+  }
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

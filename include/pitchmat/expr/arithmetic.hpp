@@ -1,0 +1,107 @@
+#pragma once
+
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/expr/rounded.hpp"
+#include "pitchmat/expr/typing.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+constexpr double magnitude_of(Bounds a) {
+  return greatest(-a.low, a.high);
+}
+
+struct Add {
+  static constexpr Bounds bounds(Bounds a, Bounds b) { return {a.low + b.low, a.high + b.high}; }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return rounded::add(a, b);
+  }
+};
+
+struct Subtract {
+  static constexpr Bounds bounds(Bounds a, Bounds b) { return {a.low - b.high, a.high - b.low}; }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return rounded::subtract(a, b);
+  }
+};
+
+struct Multiply {
+  static constexpr Bounds bounds(Bounds a, Bounds b) {
+    return spanning(a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high);
+  }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return rounded::multiply(a, b);
+  }
+};
+
+struct Square {
+  static constexpr Bounds bounds(Bounds a) { return {0, magnitude_of(a) * magnitude_of(a)}; }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a) const {
+    return rounded::multiply(a, a);
+  }
+};
+
+/// A functor without its integer form. One step gives the same bits either way, since both round
+/// the exact result once, and this way needs no 64-bit integers.
+template <class Functor>
+struct InReal {
+  template <class... T>
+  PITCHMAT_HD auto operator()(T... values) const {
+    return Functor{}(values...);
+  }
+};
+
+/// IEEE division.
+struct Divide {
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return rounded::divide(a, b);
+  }
+};
+
+/// The real quotient of integers, for which x / 0 is 0.
+struct DivideOrZero {
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    // A zero divisor would send the whole warp down the division's slow path.
+    const T quotient = rounded::divide(a, b == 0 ? T{1} : b);
+    return b == 0 ? T{0} : quotient;
+  }
+};
+
+/// The nearest integer to a quotient of integers, half to even; x / 0 is 0.
+struct RoundedQuotient {
+  static constexpr Bounds bounds(Bounds a, Bounds b) {
+    return b.low < 0 ? Bounds{-magnitude_of(a), magnitude_of(a)} : hull(a, Bounds{0, 0});
+  }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    static_assert(std::is_integral_v<T>);
+    if (b == 0) {
+      return 0;
+    }
+    using Unsigned = std::make_unsigned_t<T>;
+    const auto size = [](T x) {
+      return x < 0 ? 0 - static_cast<Unsigned>(x) : static_cast<Unsigned>(x);
+    };
+    const Unsigned whole = size(a) / size(b);
+    const Unsigned rest = size(a) - (whole * size(b));
+    const Unsigned nearest = whole + (rest + (whole & 1) > size(b) - rest ? 1 : 0);
+    return static_cast<T>((a < 0) != (b < 0) ? 0 - nearest : nearest);
+  }
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/saturate.hpp"
+#include "pitchmat/core/view.hpp"
+#include "pitchmat/expr/nodes.hpp"
+#include "pitchmat/memory/operand.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// A formula over matrices and numbers that has not been computed yet; `evaluate` computes it in
+/// one launch. It keeps its matrices alive, and reads their pixels only when evaluated.
+template <class Node>
+struct Expression {
+  static constexpr int channels = Node::channels;
+
+  Node node;  ///< Not part of the interface.
+};
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_expression = false;
+template <class Node>
+inline constexpr bool is_expression<Expression<Node>> = true;
+
+template <class X>
+inline constexpr bool is_constant = is_number<X>;
+template <class T, int C>
+inline constexpr bool is_constant<Pixel<T, C>> = true;
+template <int C>
+inline constexpr bool is_constant<Scalar<C>> = true;
+
+/// A matrix, view or expression.
+template <class X>
+inline constexpr bool is_image = is_matrix<X> || is_expression<X>;
+
+template <class X>
+inline constexpr bool is_operand = is_image<X> || is_constant<X>;
+
+/// Keeps our overloads out of the way of `exp(1.0)` and other libraries' operators.
+template <class... Xs>
+using RequireOperands = Require<(is_image<Xs> || ...) && (is_operand<Xs> && ...)>;
+
+template <class T, int C>
+auto node_of(const Pixel<T, C>& pixel) {
+  if constexpr (std::is_integral_v<T>) {
+    return Constant<T, C>{pixel};
+  } else {
+    return Constant<double, C>{saturate_cast<double>(pixel)};
+  }
+}
+
+template <class T, Require<is_number<T>> = 0>
+auto node_of(T number) {
+  return node_of(Pixel<T, 1>{number});
+}
+
+template <class M, Require<is_matrix<M>> = 0>
+Source<typename M::Element, M::channels> node_of(const M& matrix) {
+  static_assert(M::space == Space::device,
+                "pitchmat: host memory cannot be an operand; upload it first");
+  if constexpr (M::space == Space::device) {
+    auto held = hold(matrix);
+    return {{}, {held.view, std::move(held.allocation)}};
+  } else {
+    return {};
+  }
+}
+
+template <class Node>
+const Node& node_of(const Expression<Node>& expression) {
+  return expression.node;
+}
+
+template <class X>
+using NodeOf = Bare<decltype(node_of(std::declval<const X&>()))>;
+
+template <class... Xs>
+Over<NodeOf<Xs>...> over(const Xs&... operands) {
+  return {{{node_of(operands)}...}};
+}
+
+/// The expression that applies a built-in functor to its operands.
+template <class Functor, class... Xs>
+Expression<Step<Functor, NodeOf<Xs>...>> step(Functor functor, const Xs&... operands) {
+  return {{over(operands...), functor}};
+}
+
+/// A constant as a real number, which makes the step that takes it scaled arithmetic.
+template <class X>
+decltype(auto) as_real(const X& operand) {
+  if constexpr (is_constant<X>) {
+    return Scalar(operand);
+  } else {
+    return operand;
+  }
+}
+
+template <class X>
+inline constexpr bool is_integer_valued = std::is_integral_v<ValueOf<NodeOf<X>, float>>;
+
+}  // namespace detail
+
+/// Saturates an expression to `T` at this point, exactly as storing it in a matrix of `T` would.
+template <class T, class X, detail::RequireOperands<X> = 0>
+auto cast(const X& x) {
+  static_assert(is_depth<T>, "pitchmat: cast needs one of the matrix depths");
+  return Expression<detail::Cast<T, detail::NodeOf<X>>>{{detail::over(x), {}}};
+}
+
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/expr/tuple.hpp"
+#include "pitchmat/expr/typing.hpp"
+#include "pitchmat/memory/operand.hpp"
+#include "pitchmat/runtime/call.hpp"
+
+// An expression on the host: a tree that holds its matrices. Every node has
+//   channels         1 stands for any number, so it can be spread over the others'
+//   sized            whether there is a matrix in it
+//   wide             whether it makes the expression work in double
+//   by_pixel         whether it needs whole pixels, not a flat run of elements
+//   Value, bounds    what it yields, given the expression's float type
+//   survey           gathers its size and device
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// What the operands of an operation have to agree on.
+struct Survey {
+  const char* operation;
+  Size size{};
+  bool has_size = false;
+  int device = any_device;
+
+  void add_size(Size found) {
+    if (has_size && found != size && !(found.empty() && size.empty())) {
+      reject(operation, "one operand is ", size, " and another is ", found);
+    }
+    size = found;
+    has_size = true;
+  }
+
+  void add_device(int found) { device = common_device(operation, device, found); }
+};
+
+/// A node that yields a `T` whatever surrounds it.
+template <class T>
+struct Yields {
+  template <class>
+  using Value = T;
+
+  template <class>
+  static constexpr Bounds bounds() {
+    return bounds_of<T>();
+  }
+};
+
+/// A matrix or view.
+template <class T, int C>
+struct Source : Yields<T> {
+  static constexpr int channels = C;
+  static constexpr bool sized = true;
+  static constexpr bool wide = needs_double<T>;
+  static constexpr bool by_pixel = false;
+
+  Held<const T, C> held;
+
+  void survey(Survey& survey) const {
+    survey.add_size(held.view.size());
+    survey.add_device(device_of(held.allocation));
+  }
+};
+
+/// The same pixel everywhere. Numbers held as doubles take the expression's float type, so writing
+/// `0.5` for `0.5f` costs nothing.
+template <class T, int C>
+struct Constant {
+  static constexpr int channels = C;
+  static constexpr bool sized = false;
+  static constexpr bool wide = false;
+  static constexpr bool by_pixel = false;
+
+  template <class Real>
+  using Value = std::conditional_t<std::is_same_v<T, double>, Real, T>;
+
+  template <class>
+  static constexpr Bounds bounds() {
+    return bounds_of<T>();
+  }
+
+  Pixel<T, C> pixel;
+
+  void survey(Survey& /*survey*/) const {}
+};
+
+/// What a node with operands takes from them.
+template <class... Nodes>
+struct Over {
+  static constexpr int channels = greatest(Nodes::channels...);
+  static constexpr bool sized = (Nodes::sized || ...);
+  static constexpr bool wide = (Nodes::wide || ...);
+  static constexpr bool by_pixel = (Nodes::by_pixel || ...);
+
+  Tuple<Nodes...> operands;
+
+  void survey(Survey& survey) const {
+    unpack(operands, [&](const Nodes&... nodes) { (nodes.survey(survey), ...); });
+  }
+};
+
+template <class... Nodes>
+inline constexpr bool channels_agree =
+    ((Nodes::channels == 1 || Nodes::channels == Over<Nodes...>::channels) && ...);
+
+/// A built-in functor, applied to each channel in the type that `Typing` picks.
+template <class Functor, class... Nodes>
+struct Step : Over<Nodes...> {
+  static_assert(channels_agree<Nodes...>,
+                "pitchmat: operands need the same number of channels, or one channel");
+
+  template <class Real>
+  using Value = typename Typing<Real, Functor, Nodes...>::Value;
+
+  template <class Real>
+  static constexpr Bounds bounds() {
+    return Typing<Real, Functor, Nodes...>::bounds;
+  }
+
+  Functor functor;
+};
+
+/// A store to a `T` without the memory. Its operand picks its own float type, as it would then.
+template <class T, class Node>
+struct Cast : Over<Node>, Yields<T> {
+  static constexpr bool wide = needs_double<T>;
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/expr/arithmetic.hpp"
+#include "pitchmat/expr/expression.hpp"
+#include "pitchmat/ops/arithmetic.hpp"
+#include "pitchmat/ops/evaluate.hpp"
+
+// An accumulator is an f32 or f64 matrix, or one under `masked`. It is read, so it has to exist.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Stores `update(what the accumulator holds)` in it.
+template <class X, class D, class Update>
+void accumulate_with(const char* operation, const X& from, D&& to, const Stream& stream,
+                     Update update) {
+  using T = ElementOf<D>;
+  constexpr int channels = Bare<D>::channels;
+  static_assert(std::is_floating_point_v<T>, "pitchmat: an accumulator is f32 or f64");
+  static_assert(NodeOf<X>::channels == channels,
+                "pitchmat: the accumulator needs as many channels as the source");
+  auto target = destination_of(std::forward<D>(to));
+  const Output<T, channels>& output = output_of(target);
+  Survey survey{operation};
+  node_of(from).survey(survey);
+  if (output.view().size() != survey.size && !(output.view().empty() && survey.size.empty())) {
+    reject(operation, "the accumulator is ", output.view().size(), " but the source is ",
+           survey.size);
+  }
+  const View<const T, channels> before = output.view();
+  map_node(operation, update(before).node, std::move(target), stream);
+}
+
+}  // namespace detail
+
+/// `sum += from`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void accumulate(const X& from, D&& sum, const Stream& stream = Stream::synchronous()) {
+  detail::accumulate_with("accumulate", from, std::forward<D>(sum), stream,
+                          [&](const auto& before) { return before + from; });
+}
+
+/// `sum += from * from`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void accumulate_square(const X& from, D&& sum, const Stream& stream = Stream::synchronous()) {
+  detail::accumulate_with("accumulate_square", from, std::forward<D>(sum), stream,
+                          [&](const auto& before) {
+                            return before + detail::step(detail::InReal<detail::Square>{}, from);
+                          });
+}
+
+/// `sum += a * b`.
+template <class A, class B, class D, detail::RequireOperands<A, B> = 0,
+          detail::RequireDestination<D> = 0>
+void accumulate_product(const A& a, const B& b, D&& sum,
+                        const Stream& stream = Stream::synchronous()) {
+  const auto product = detail::step(detail::InReal<detail::Multiply>{}, a, b);
+  detail::accumulate_with("accumulate_product", product, std::forward<D>(sum), stream,
+                          [&](const auto& before) { return before + product; });
+}
+
+/// The running average `average = average * (1 - weight) + from * weight`. Any weight is valid.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void accumulate_weighted(const X& from, D&& average, double weight,
+                         const Stream& stream = Stream::synchronous()) {
+  detail::accumulate_with(
+      "accumulate_weighted", from, std::forward<D>(average), stream,
+      [&](const auto& before) { return (before * (1 - weight)) + (from * weight); });
+}
+
+PITCHMAT_END_NAMESPACE

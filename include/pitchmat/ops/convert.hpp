@@ -1,0 +1,31 @@
+#pragma once
+
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/ops/arithmetic.hpp"
+#include "pitchmat/ops/evaluate.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// Converts to the destination's depth, as `saturate_cast` does.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void convert(const X& from, D&& to, const Stream& stream = Stream::synchronous()) {
+  detail::map("convert", from, std::forward<D>(to), stream);
+}
+
+/// Converts `from * scale + shift`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void convert(const X& from, D&& to, double scale, double shift,
+             const Stream& stream = Stream::synchronous()) {
+  detail::map("convert", (from * scale) + shift, std::forward<D>(to), stream);
+}
+
+/// Converts `from * scale`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void convert(const X& from, D&& to, double scale, const Stream& stream = Stream::synchronous()) {
+  // Adding -0.0 changes no number, not even -0.0, so one kernel serves both forms.
+  convert(from, std::forward<D>(to), scale, -0.0, stream);
+}
+
+PITCHMAT_END_NAMESPACE

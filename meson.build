@@ -1,0 +1,66 @@
+project(
+  'pitchmat',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.3.0',
+  default_options: ['buildtype=release', 'cpp_std=c++17', 'cuda_std=c++17', 'warning_level=2'],
+)
+
+backend = get_option('backend')
+has_gpu = false
+if not meson.is_subproject()
+  nvidia_smi = find_program('nvidia-smi', required: false)
+  has_gpu = nvidia_smi.found() and run_command(nvidia_smi, '-L', check: false).stdout().contains('GPU ')
+endif
+if backend == 'auto'
+  # A parent project never gets the host back end without asking for it.
+  use_cuda = meson.is_subproject() or (has_gpu and add_languages('cuda', native: false, required: false))
+  backend = use_cuda ? 'cuda' : 'host'
+endif
+on_cuda = backend == 'cuda'
+
+if on_cuda
+  add_languages('cuda', native: false)
+  backend_dep = dependency('cuda', modules: ['cudart_static'])
+else
+  backend_dep = declare_dependency(compile_args: '-DPITCHMAT_HOST_BACKEND')
+endif
+
+pitchmat_dep = declare_dependency(
+  include_directories: 'include',
+  dependencies: [backend_dep, dependency('threads')],
+)
+meson.override_dependency('pitchmat', pitchmat_dep)
+
+summary('back end', backend)
+if meson.is_subproject()
+  subdir_done()
+endif
+
+if on_cuda
+  # Meson passes nvcc no architecture. Without a card, build what every supported one can run.
+  arch = get_option('cuda_arch')
+  if arch == 'native' and not has_gpu
+    arch = 'sm_75'
+  endif
+  add_project_arguments('-arch=' + arch, '--extended-lambda', language: 'cuda')
+  summary('GPU architecture', arch)
+endif
+
+# Without the CUDA language Meson refuses .cu files, so the host build includes each from a .cpp.
+as_cpp = generator(
+  find_program('sh'),
+  arguments: ['-c', 'printf \'#include "%s"\' "$(realpath "$0")"; echo', '@INPUT@'],
+  output: '@BASENAME@.cpp',
+  capture: true,
+)
+
+if get_option('examples')
+  subdir('examples')
+endif
+if get_option('tests')
+  subdir('test')
+endif
+if get_option('bench')
+  subdir('bench')
+endif
