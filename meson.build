@@ -6,7 +6,7 @@ project(
   default_options: ['buildtype=release', 'cpp_std=c++17', 'cuda_std=c++17', 'warning_level=2'],
 )
 
-backend = get_option('backend')
+backend = get_option('back_end')
 has_gpu = false
 if not meson.is_subproject()
   nvidia_smi = find_program('nvidia-smi', required: false)
@@ -44,6 +44,10 @@ if on_cuda
     arch = 'sm_75'
   endif
   add_project_arguments('-arch=' + arch, '--extended-lambda', language: 'cuda')
+  if get_option('werror')
+    # Meson's own flag covers the host compiler but only a few of nvcc's warnings.
+    add_project_arguments('--Werror=all-warnings', language: 'cuda')
+  endif
   summary('GPU architecture', arch)
 endif
 
@@ -59,6 +63,26 @@ if get_option('examples')
   subdir('examples')
 endif
 if get_option('tests')
+  # Catch2 comes from the system, else from where scripts/test put it, else from its wrap.
+  catch2_lookup = {'version': '>=3.3', 'required': false, 'allow_fallback': false}
+  if not dependency('catch2-with-main', kwargs: catch2_lookup).found()
+    catch2 = dependency('Catch2', method: 'cmake', modules: 'Catch2::Catch2WithMain', kwargs: catch2_lookup)
+    fetched = meson.project_source_root() / '.tools/catch2/lib'
+    if not catch2.found() and import('fs').exists(fetched / 'libCatch2Main.a')
+      cpp = meson.get_compiler('cpp')
+      catch2 = declare_dependency(
+        version: '3.6.0',
+        include_directories: include_directories('.tools/catch2/include', is_system: true),
+        dependencies: [
+          cpp.find_library('Catch2Main', dirs: fetched, static: true),
+          cpp.find_library('Catch2', dirs: fetched, static: true),
+        ],
+      )
+    endif
+    if catch2.found()
+      meson.override_dependency('catch2-with-main', catch2)
+    endif
+  endif
   subdir('test')
 endif
 if get_option('bench')
