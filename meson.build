@@ -39,7 +39,7 @@ endif
 
 if on_cuda
   # Meson passes nvcc no architecture. Without a card, build what every supported one can run.
-  arch = get_option('cuda_arch')
+  arch = get_option('gpu_arch')
   if arch == 'native' and not has_gpu
     arch = 'sm_75'
   endif
