@@ -5,9 +5,9 @@
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/core/config.hpp"
-#include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/footprint.hpp"
 #include "pitchmat/core/view.hpp"
+#include "pitchmat/engine/write_set.hpp"
 #include "pitchmat/memory/allocation.hpp"
 #include "pitchmat/memory/device_pool.hpp"
 #include "pitchmat/memory/operand.hpp"
@@ -26,34 +26,49 @@ struct Readable {
 /// copies aside any source that the launch would overwrite before reading.
 class Binding {
  public:
-  explicit Binding(const Call& call) : call_(&call) {}
+  /// `written` has been sealed.
+  Binding(const Call& call, const WriteSet& written) : call_(&call), written_(&written) {}
+
+  /// Moves on to one item of a batch.
+  void start_item(int item) {
+    item_ = item;
+    continuous_ = true;
+  }
 
   /// Whether every matrix so far could be walked as one long row.
   [[nodiscard]] bool continuous() const { return continuous_; }
 
-  /// Destinations come first.
-  template <class T, int C>
-  void write(const View<T, C>& view) {
-    written_[count_++] = {footprint_of(view), sizeof(T)};
-    continuous_ = continuous_ && view.continuous();
-  }
+  /// For a matrix with gaps between its rows, or a reader that needs to know its row.
+  void keep_rows_apart(bool apart = true) { continuous_ = continuous_ && !apart; }
 
   template <class T, int C>
   Readable read(const Held<const T, C>& source) {
-    return read(source.view.data(), {footprint_of(source.view), sizeof(T)}, source.allocation);
+    return read(source.view.data(), {footprint_of(source.view), sizeof(T), item_},
+                source.allocation);
+  }
+
+  /// Returns `lower()`, whose matrices are read at other places than the one being written.
+  template <class Lower>
+  auto elsewhere(Lower lower) {
+    const bool continuous = continuous_;
+    ++elsewhere_;
+    auto result = lower();
+    --elsewhere_;
+    continuous_ = continuous;
+    return result;
   }
 
  private:
-  struct Region {
-    Footprint bytes;
-    std::size_t element;
-  };
-
   Readable read(const void* data, const Region& region, const AllocationPtr& allocation) {
     note_use(allocation, call_->timeline());
     const Footprint& bytes = region.bytes;
-    if (!overwritten(region)) {
-      continuous_ = continuous_ && (bytes.rows <= 1 || bytes.pitch == bytes.row_bytes);
+    // A source that is the destination is safe: each element is read by the thread that writes it.
+    const auto harmful = [&](const Region& target) {
+      return elsewhere_ != 0 || !(bytes == target.bytes) || region.element != target.element ||
+             region.item != target.item;
+    };
+    if (!written_->any_overlapping(bytes, harmful)) {
+      keep_rows_apart(bytes.rows > 1 && bytes.pitch != bytes.row_bytes);
       return {static_cast<const unsigned char*>(data), bytes.pitch};
     }
     copies_.push_back(allocate_on_device(bytes.row_bytes * bytes.rows, *call_));
@@ -65,21 +80,10 @@ class Binding {
     return {static_cast<const unsigned char*>(copy.data()), bytes.row_bytes};
   }
 
-  // A source that is the destination is safe: each element is read by the thread that writes it.
-  [[nodiscard]] bool overwritten(const Region& source) const {
-    for (int i = 0; i < count_; ++i) {
-      const Region& target = written_[i];
-      const bool same = source.bytes == target.bytes && source.element == target.element;
-      if (!same && overlap(source.bytes, target.bytes)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   const Call* call_;
-  Region written_[max_channels];
-  int count_ = 0;
+  const WriteSet* written_;
+  int item_ = 0;
+  int elsewhere_ = 0;
   bool continuous_ = true;
   std::vector<AllocationPtr> copies_;
 };

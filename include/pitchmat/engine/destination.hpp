@@ -18,13 +18,25 @@
 #include "pitchmat/runtime/call.hpp"
 
 // Where a result goes, on the host. Every destination has Element, channels, by_pixel, and
-//   survey(survey)              checks it against the sources; gives the size if they have none
+//   size()                      the size of a result that has none of its own
+//   survey(survey)              checks it against the size of the result
 //   open(size, stream, call)    allocates if need be
+//   outputs(visit)              calls visit with each of its matrices
 //   lower<Flat>(binding)        its writer
-//   commit()                    hands new memory to the caller's matrices
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
+
+template <int Flat, class Mask>
+auto lower_mask(const Mask& mask, Binding& binding) {
+  return lower<RealFor<Mask, std::uint8_t>, Flat>(mask, binding);
+}
+
+template <class T, int K, int C>
+Units<unsigned char, T, K> units_of(const View<T, C>& view, Binding& binding) {
+  binding.keep_rows_apart(!view.continuous());
+  return {reinterpret_cast<unsigned char*>(view.data()), view.pitch()};
+}
 
 /// One matrix or view.
 template <class T, int C>
@@ -35,29 +47,24 @@ struct MatrixDestination {
 
   Output<T, C> output;
 
+  [[nodiscard]] Size size() const { return output.view().size(); }
+
   void survey(Survey& survey) const {
-    if (!survey.has_size) {
-      survey.add_size(output.view().size());
-    }
     output.check(survey.operation, survey.size);
     survey.add_device(output.device());
   }
 
   void open(Size size, const Stream& stream, const Call& call) { output.open(size, stream, call); }
 
-  void clear_new(const Call& call) const {
-    if (output.is_new()) {
-      backend::zero(output.view().data(), footprint_of(output.view()).span(), call.stream());
-    }
+  template <class Visit>
+  void outputs(Visit visit) {
+    visit(output);
   }
 
   template <int Flat>
   MatrixWriter<T, unit_channels<Flat, C>> lower(Binding& binding) const {
-    binding.write(output.view());
-    return {{reinterpret_cast<unsigned char*>(output.view().data()), output.view().pitch()}};
+    return {units_of<T, unit_channels<Flat, C>>(output.view(), binding)};
   }
-
-  void commit() noexcept { output.commit(); }
 };
 
 /// Another destination, written where a mask is not zero.
@@ -70,14 +77,14 @@ struct MaskedDestination {
   Inner inner;
   Mask mask;
 
+  [[nodiscard]] Size size() const {
+    return inner.size().empty() ? survey_of("mask", mask).size : inner.size();
+  }
+
   void survey(Survey& survey) const {
-    Survey own{survey.operation};
-    mask.survey(own);
-    if (!survey.has_size && inner.output.is_new()) {
-      survey.add_size(own.size);
-    }
     inner.survey(survey);
-    if (own.size != survey.size && !(own.size.empty() && survey.size.empty())) {
+    const Survey own = survey_of(survey.operation, mask);
+    if (!same_size(own.size, survey.size)) {
       reject(survey.operation, "the mask is ", own.size, " but the result is ", survey.size);
     }
     survey.add_device(own.device);
@@ -85,28 +92,25 @@ struct MaskedDestination {
 
   void open(Size size, const Stream& stream, const Call& call) {
     inner.open(size, stream, call);
-    inner.clear_new(call);
+    inner.outputs([&](const auto& output) {
+      if (output.is_new()) {
+        backend::zero(output.view().data(), footprint_of(output.view()).span(), call.stream());
+      }
+    });
+  }
+
+  template <class Visit>
+  void outputs(Visit visit) {
+    inner.outputs(visit);
   }
 
   template <int Flat>
   auto lower(Binding& binding) const {
     const auto writer = inner.template lower<Flat>(binding);
-    const auto reader = detail::lower<RealFor<Mask, std::uint8_t>, Flat>(mask, binding);
-    return MaskedWriter<Bare<decltype(writer)>, Bare<decltype(reader)>>{writer, reader};
+    return MaskedWriter<Bare<decltype(writer)>, decltype(lower_mask<Flat>(mask, binding))>{
+        writer, lower_mask<Flat>(mask, binding)};
   }
-
-  void commit() noexcept { inner.commit(); }
 };
-
-template <class T, int C>
-const Output<T, C>& output_of(const MatrixDestination<T, C>& target) {
-  return target.output;
-}
-
-template <class Inner, class Mask>
-const auto& output_of(const MaskedDestination<Inner, Mask>& target) {
-  return output_of(target.inner);
-}
 
 }  // namespace detail
 
@@ -140,6 +144,20 @@ using ScalarFor = Scalar<Bare<D>::channels>;
 template <class D>
 using ElementOf = typename Bare<D>::Element;
 
+template <class Target>
+inline constexpr bool is_masked = false;
+template <class Inner, class Mask>
+inline constexpr bool is_masked<MaskedDestination<Inner, Mask>> = true;
+
+template <class Mask, int Channels>
+constexpr void check_mask() {
+  static_assert(
+      is_matrix<Mask> ? std::is_same_v<DepthOf<Mask>, std::uint8_t> : is_integer_valued<Mask>,
+      "pitchmat: a mask is a u8 matrix or an integer expression");
+  static_assert(channels_of<Mask> == 1 || channels_of<Mask> == Channels,
+                "pitchmat: a mask has one channel, or as many as the image");
+}
+
 template <class D>
 auto destination_of(D&& to) {
   if constexpr (is_matrix<D>) {
@@ -160,17 +178,15 @@ auto destination_of(D&& to) {
 }  // namespace detail
 
 /// As a destination: writes `to` only where the mask is not zero, and never touches the rest. The
-/// mask is a u8 matrix or expression with one channel, or as many as `to`. If `to` is empty it is
-/// allocated, and the rest is zero.
-template <class M, class Mask, detail::Require<detail::is_matrix<M> && detail::is_image<Mask>> = 0>
-auto masked(M&& to, const Mask& mask) {
+/// mask is a u8 matrix or an integer expression, with one channel, or as many as `to`. If `to` is
+/// empty it is allocated, and the rest is zero.
+template <class D, class Mask, detail::RequireDestination<D> = 0, detail::RequireOperands<Mask> = 0>
+auto masked(D&& to, const Mask& mask) {
   using Node = detail::NodeOf<Mask>;
-  constexpr detail::Bounds bounds = Node::template bounds<float>();
-  static_assert(detail::is_integer_valued<Mask> && detail::fits<std::uint8_t>(bounds),
-                "pitchmat: a mask holds u8 values");
-  static_assert(Node::channels == 1 || Node::channels == detail::Bare<M>::channels,
-                "pitchmat: a mask has one channel, or as many as the destination");
-  auto inner = detail::destination_of(std::forward<M>(to));
+  detail::check_mask<Mask, detail::Bare<D>::channels>();
+  auto inner = detail::destination_of(std::forward<D>(to));
+  static_assert(!detail::is_masked<decltype(inner)>,
+                "pitchmat: for two masks write masked(to, a & b)");
   using Target = detail::MaskedDestination<decltype(inner), Node>;
   return Destination<Target>{{std::move(inner), detail::node_of(mask)}};
 }

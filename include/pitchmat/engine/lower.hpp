@@ -1,13 +1,20 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/core/pixel.hpp"
 #include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/functions.hpp"
 #include "pitchmat/engine/readers.hpp"
+#include "pitchmat/expr/lookup.hpp"
 #include "pitchmat/expr/nodes.hpp"
 #include "pitchmat/expr/tuple.hpp"
 #include "pitchmat/expr/typing.hpp"
+#include "pitchmat/expr/user.hpp"
 
 // From the nodes of an expression to the readers of a kernel. `Real` is the float type to work in.
 // `Flat` is the number of channels whose elements are walked as one flat run, or `whole_pixels`.
@@ -21,6 +28,11 @@ inline constexpr int whole_pixels = 0;
 template <int Flat, int C>
 inline constexpr int unit_channels = Flat == whole_pixels ? C : 1;
 
+template <int Flat>
+Extent extent_of(Size size) {
+  return {size.height, std::int64_t{size.width} * greatest(Flat, 1)};
+}
+
 template <class Real, int Flat, class T, int C>
 auto lower(const Source<T, C>& source, Binding& binding) {
   const Readable rows = binding.read(source.held);
@@ -33,12 +45,16 @@ auto lower(const Source<T, C>& source, Binding& binding) {
 
 template <class Real, int Flat, class T, int C>
 auto lower(const Constant<T, C>& constant, Binding& /*binding*/) {
-  using Value = ValueOf<Constant<T, C>, Real>;
   if constexpr (C > 1 && Flat != whole_pixels) {
-    return CycleReader<Value, C>{{}, saturate_cast<Value>(constant.pixel)};
+    return CycleReader<T, C>{{}, constant.pixel};
   } else {
-    return UniformReader<Value, C>{{}, saturate_cast<Value>(constant.pixel)};
+    return UniformReader<T, C>{{}, constant.pixel};
   }
+}
+
+template <class Real, int Flat, int C>
+auto lower(const RealConstant<C>& constant, Binding& binding) {
+  return lower<Real, Flat>(Constant<Real, C>{{}, saturate_cast<Real>(constant.pixel)}, binding);
 }
 
 template <class Real, int Flat, class... Nodes>
@@ -58,12 +74,33 @@ auto lower(const Step<Functor, Nodes...>& node, Binding& binding) {
       lower_operands<Real, Flat, Nodes...>(node, binding));
 }
 
-struct Unchanged {
-  template <class T>
-  PITCHMAT_HD T operator()(T value) const {
-    return value;
-  }
-};
+template <class Real, int Flat, class Functor, class... Nodes>
+auto lower(const PixelStep<Functor, Nodes...>& node, Binding& binding) {
+  return read_through(EachPixel<Functor, ValueOf<PixelStep<Functor, Nodes...>, Real>>{node.functor},
+                      lower_operands<Real, Flat, Nodes...>(node, binding));
+}
+
+template <class Real, int Flat, class Stated, bool WholePixels, class Function, class... Nodes>
+auto lower(const UserStep<Stated, WholePixels, Function, Nodes...>& node, Binding& binding) {
+  using Node = UserStep<Stated, WholePixels, Function, Nodes...>;
+  using Value = ValueOf<Node, Real>;
+  using Applied =
+      std::conditional_t<WholePixels, EachUserPixel<Function, Value, Node::channels>,
+                         EachChannel<Function, void, Value, unit_channels<Flat, Node::channels>>>;
+  return read_through(Applied{node.function}, lower_operands<Real, Flat, Nodes...>(node, binding));
+}
+
+template <class Real, int Flat, class T, int TableChannels, class Node>
+auto lower(const Lookup<T, TableChannels, Node>& node, Binding& binding) {
+  using Self = Lookup<T, TableChannels, Node>;
+  using Function =
+      TableLookup<T, TableChannels, typename Self::Index, unit_channels<Flat, Self::channels>>;
+  const Readable table = binding.elsewhere([&] { return binding.read(node.table); });
+  const std::size_t step = node.table.view.rows() == 1 ? sizeof(T) * TableChannels : table.pitch;
+  return read_through(
+      Function{table.data, step},
+      lower_operands<RealFor<Node, typename Self::Index>, Flat, Node>(node, binding));
+}
 
 template <class Real, int Flat, class T, class Node>
 auto lower(const Cast<T, Node>& node, Binding& binding) {

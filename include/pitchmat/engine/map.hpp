@@ -28,37 +28,68 @@ auto make_tile(const Node& node, const Target& target, Size size, Binding& bindi
   const auto writer = target.template lower<flat>(binding);
   const auto reader = lower<RealFor<Node, typename Target::Element>, flat>(node, binding);
   using Tile = MapTile<Bare<decltype(reader)>, Bare<decltype(writer)>>;
-  const Extent extent{size.height, std::int64_t{size.width} * greatest(flat, 1)};
-  return Tile{plan_for<Tile::pack>(extent, binding.continuous(), writer.anchor(),
-                                   Tile::packs_per_thread, reader, writer),
-              reader, writer};
+  return Tile{
+      plan_for<Tile>(extent_of<flat>(size), binding.continuous(), writer.anchor(), reader, writer),
+      reader, writer};
+}
+
+/// Checks a node against its destination.
+template <class Node, class Target>
+Survey survey_both(const char* operation, const Node& node, const Target& target) {
+  Survey survey = survey_of(operation, node);
+  if (!survey.has_size) {
+    survey.add_size(target.size());
+  }
+  target.survey(survey);
+  return survey;
+}
+
+template <class Target>
+void open_destination(Target& target, Size size, const Stream& stream, const Call& call,
+                      WriteSet& written, int item = 0) {
+  target.open(size, stream, call);
+  target.outputs([&](const auto& output) {
+    written.add({footprint_of(output.view()), sizeof(*output.view().data()), item});
+  });
+}
+
+/// Hands new memory to the caller's matrices.
+template <class Target>
+void commit_destination(Target& target) {
+  target.outputs([](auto& output) { output.commit(); });
 }
 
 template <class Node, class Target>
 void map_node(const char* operation, const Node& node, Target target, const Stream& stream) {
-  Survey survey{operation};
-  node.survey(survey);
-  target.survey(survey);
+  const Survey survey = survey_both(operation, node, target);
   if (survey.size.empty()) {
     return;
   }
   const Call call(operation, stream, survey.device);
-  target.open(survey.size, stream, call);
-  Binding binding(call);
+  WriteSet written;
+  open_destination(target, survey.size, stream, call, written);
+  written.seal(operation);
+  Binding binding(call, written);
   const auto tile = make_tile(node, target, survey.size, binding);
   backend::launch<tuning::threads_per_block>(tile, tile.plan.blocks(), call.device(),
                                              call.stream());
-  target.commit();
+  commit_destination(target);
   call.finish();
+}
+
+/// Whether a result can go to a destination; if not, the build stops with the reason.
+template <class X, class D>
+constexpr bool channels_fit() {
+  constexpr bool fit =
+      channels_of<X> == Bare<D>::channels || (channels_of<X> == 1 && !NodeOf<X>::sized);
+  static_assert(fit, "pitchmat: the destination needs as many channels as the result");
+  return fit;
 }
 
 /// Every element-wise operation: checks, allocates, and launches one kernel.
 template <class X, class D>
 void map(const char* operation, const X& from, D&& to, const Stream& stream) {
-  constexpr int channels = NodeOf<X>::channels;
-  constexpr bool fit = channels == Bare<D>::channels || (channels == 1 && !NodeOf<X>::sized);
-  static_assert(fit, "pitchmat: the destination needs as many channels as the result");
-  if constexpr (fit) {
+  if constexpr (channels_fit<X, D>()) {
     map_node(operation, node_of(from), destination_of(std::forward<D>(to)), stream);
   }
 }

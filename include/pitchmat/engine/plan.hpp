@@ -20,9 +20,14 @@ namespace detail {
 
 /// The rows whose alignment the packs follow.
 struct Anchor {
-  std::uintptr_t address;
-  std::size_t pitch;
-  int unit_bytes;
+  std::uintptr_t address = 0;
+  std::size_t pitch = 0;
+  int unit_bytes = 0;  ///< 0 if there are no such rows.
+
+  /// The one with the wider accesses is the one to align.
+  friend PITCHMAT_HD bool operator<(const Anchor& a, const Anchor& b) {
+    return a.unit_bytes < b.unit_bytes;
+  }
 };
 
 /// Rows of units.
@@ -48,43 +53,54 @@ struct Share {
 };
 
 /// Deals the same number of items in every row to a flat range of threads. Neighbouring threads
-/// take neighbouring items, in groups as wide as a warp, or as a short row allows.
+/// take neighbouring items, in groups as wide as a warp, or as a short row allows. For a source
+/// that is read down its columns they take neighbouring rows instead, in bands of `1 << band_bits`.
 struct Deal {
   std::uint64_t threads = 0;
   std::uint64_t reciprocal = 0;  ///< Of `threads_per_row`, scaled by 2^64 and rounded down.
   std::uint32_t threads_per_row = 0;
   std::uint32_t items = 0;
   std::uint32_t group = 1;
+  std::uint32_t band_bits = 0;
+  std::uint32_t rows = 0;
 
   Deal() = default;
 
-  Deal(int rows, std::int64_t items_per_row, int items_per_thread)
-      : items(static_cast<std::uint32_t>(items_per_row)) {
+  Deal(int row_count, std::int64_t items_per_row, int items_per_thread, bool down_columns)
+      : items(static_cast<std::uint32_t>(items_per_row)),
+        rows(static_cast<std::uint32_t>(row_count)) {
     if (items_per_row == 0) {
       return;
     }
-    while (group < 32 && std::int64_t{group} * items_per_thread < items_per_row) {
+    while (down_columns &&
+           (1U << band_bits) < least(rows, std::uint32_t{tuning::threads_per_block})) {
+      ++band_bits;
+    }
+    while ((group << band_bits) < 32 && std::int64_t{group} * items_per_thread < items_per_row) {
       group *= 2;
     }
     threads_per_row = static_cast<std::uint32_t>(
         divide_up(items_per_row, std::int64_t{group} * items_per_thread) * group);
     reciprocal = highest<std::uint64_t> / threads_per_row;
-    threads = std::uint64_t{threads_per_row} * static_cast<std::uint32_t>(rows);
+    threads = (std::uint64_t{threads_per_row} * divide_up(rows, 1U << band_bits)) << band_bits;
   }
 
   [[nodiscard]] std::uint32_t blocks() const {
     return static_cast<std::uint32_t>(divide_up(threads, tuning::threads_per_block));
   }
 
-  template <int ItemsPerThread>
+  template <int ItemsPerThread, bool DownColumns>
   [[nodiscard]] PITCHMAT_HD Share share(std::uint64_t thread) const {
-    // Exact while thread * threads_per_row < 2^64; adding one makes up for the rounding down.
-    const auto y = static_cast<std::uint32_t>(high_product(thread + 1, reciprocal));
-    const std::uint32_t place = static_cast<std::uint32_t>(thread) - (y * threads_per_row);
+    const std::uint32_t bits = DownColumns ? band_bits : 0;
+    const std::uint64_t index = thread >> bits;
+    // Exact while index * threads_per_row < 2^64; adding one makes up for the rounding down.
+    const auto band = static_cast<std::uint32_t>(high_product(index + 1, reciprocal));
+    const std::uint32_t y =
+        (band << bits) + (static_cast<std::uint32_t>(thread) & ((1U << bits) - 1));
+    const std::uint32_t place = static_cast<std::uint32_t>(index) - (band * threads_per_row);
     const std::uint32_t lane = place & (group - 1);
     const std::uint32_t first = ((place - lane) * ItemsPerThread) + lane;
-    return {static_cast<int>(y), first, group,
-            thread < threads && first < items ? items - first : 0};
+    return {static_cast<int>(y), first, group, y < rows && first < items ? items - first : 0};
   }
 };
 
@@ -106,10 +122,18 @@ struct Plan {
   [[nodiscard]] std::uint32_t blocks() const { return edge_blocks + body.blocks(); }
 };
 
-/// Plans packs of `pack` units. If `shifted`, a pack's width is kept clear at each end of the body,
+/// What a kernel was compiled to do.
+struct Shape {
+  int pack;  ///< In units.
+  int packs_per_thread;
+  bool down_columns;
+};
+
+/// If `shifted`, a pack's width is kept clear at each end of the body,
 /// so that the words read round a source stay inside its row.
-inline Plan make_plan(Extent extent, Anchor anchor, int pack, int packs_per_thread, bool shifted) {
-  const auto grain = static_cast<std::size_t>(word_bytes(anchor.unit_bytes));
+inline Plan make_plan(Extent extent, Anchor anchor, Shape shape, bool shifted) {
+  const int pack = shape.pack;
+  const auto grain = static_cast<std::size_t>(word_bytes(greatest(anchor.unit_bytes, 1)));
   const std::size_t pitch = extent.rows > 1 ? anchor.pitch : 0;
   // Warps that start mid-sector share sectors with their neighbours; on short rows it is not worth
   // the longer edges to avoid that.
@@ -134,8 +158,17 @@ inline Plan make_plan(Extent extent, Anchor anchor, int pack, int packs_per_thre
   const bool reachable = anchor.address % grain == 0 && pitch % grain == 0;
   const std::int64_t packs =
       reachable ? greatest<std::int64_t>(extent.length - latest - plan.margin, 0) / pack : 0;
-  plan.body = Deal(extent.rows, packs, packs_per_thread);
-  plan.edges = Deal(extent.rows, extent.length - (packs * pack), tuning::edge_units_per_thread);
+  plan.body = Deal(extent.rows, packs, shape.packs_per_thread, shape.down_columns);
+  plan.edges = Deal(extent.rows, extent.length - (packs * pack), tuning::edge_units_per_thread,
+                    shape.down_columns);
+  plan.edge_blocks = plan.edges.blocks();
+  return plan;
+}
+
+/// All edge: for rows that no pack can be aligned in.
+inline Plan plan_without_packs(Extent extent, Shape shape) {
+  Plan plan;
+  plan.edges = Deal(extent.rows, extent.length, tuning::edge_units_per_thread, shape.down_columns);
   plan.edge_blocks = plan.edges.blocks();
   return plan;
 }
@@ -143,20 +176,24 @@ inline Plan make_plan(Extent extent, Anchor anchor, int pack, int packs_per_thre
 /// The most units that a continuous matrix may have and still be planned as one row.
 inline constexpr std::int64_t longest_run = highest<std::int32_t>;
 
-/// The plan for `N`-unit packs of these readers and writers. `continuous` lets rows be joined.
-template <int N, class... Parts>
-Plan plan_for(Extent extent, bool continuous, Anchor anchor, int packs_per_thread,
-              const Parts&... parts) {
+/// Whether every pack of the plan is aligned in a reader or writer.
+template <int N, class Part>
+bool aligned_throughout(const Plan& plan, const Part& part) {
+  // Alignment changes by the same amount from each row to the next, so two rows speak for all.
+  const int second = plan.edges.rows > 1 ? 1 : 0;
+  return part.template aligned<N>(0, plan.begin(0)) &&
+         part.template aligned<N>(second, plan.begin(second));
+}
+
+/// The plan for `Tile::shape` over these readers and writers. `continuous` lets rows be joined.
+template <class Tile, class... Parts>
+Plan plan_for(Extent extent, bool continuous, Anchor anchor, const Parts&... parts) {
   if (continuous && extent.length <= longest_run / extent.rows) {
     extent = {1, extent.length * extent.rows};
   }
-  const Plan plan = make_plan(extent, anchor, N, packs_per_thread, false);
-  // Alignment changes by the same amount from each row to the next, so two rows speak for all.
-  const int second = least(1, extent.rows - 1);
-  const bool aligned = ((parts.template aligned<N>(0, plan.begin(0)) &&
-                         parts.template aligned<N>(second, plan.begin(second))) &&
-                        ...);
-  return aligned ? plan : make_plan(extent, anchor, N, packs_per_thread, true);
+  const Plan plan = make_plan(extent, anchor, Tile::shape, false);
+  const bool aligned = (aligned_throughout<Tile::shape.pack>(plan, parts) && ...);
+  return aligned ? plan : make_plan(extent, anchor, Tile::shape, true);
 }
 
 }  // namespace detail

@@ -9,6 +9,7 @@
 #include "pitchmat/core/pixel.hpp"
 #include "pitchmat/core/saturate.hpp"
 #include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/plan.hpp"
 #include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/expr/tuple.hpp"
 
@@ -17,6 +18,8 @@
 //   Value, channels        what one unit holds
 //   longest_pack           the units in a pack, if this were the widest operand
 //   unit_bytes             the bytes read for one unit
+//   walk                   how its sources lie along a row
+//   anchor()               on the host: its widest matrix, if it reads one in packs
 //   fetch<N, How>(y, x)    loads what N units from unit x of row y need
 //   at<N>(fetched, i)      the ith of those units; no memory access
 //   aligned<N>(y, x)       on the host: whether Access::aligned would do there
@@ -26,15 +29,36 @@ namespace detail {
 
 struct Nothing {};
 
+/// How a reader goes through memory as a row is written. A compound reader has all its parts' bits.
+namespace walks {
+inline constexpr unsigned in_packs = 1;      ///< Along a row, in words whose alignment matters.
+inline constexpr unsigned scattered = 2;     ///< Unit by unit, wherever they lie.
+inline constexpr unsigned down_columns = 4;  ///< Down a column.
+}  // namespace walks
+
 /// The channel of a unit that goes with channel `c` of a wider one.
 template <class T, int K>
 PITCHMAT_HD T channel_of(const Pixel<T, K>& unit, int c) {
   return unit[K == 1 ? 0 : c];
 }
 
+/// The `i`th unit of a pack.
+template <int K, class T, int Count>
+PITCHMAT_HD Pixel<T, K> unit_of(const Pack<T, Count>& pack, int i) {
+  Pixel<T, K> unit{};
+  PITCHMAT_UNROLL
+  for (int c = 0; c < K; ++c) {
+    unit[c] = pack.get((i * K) + c);
+  }
+  return unit;
+}
+
 /// What a reader with no wide access has.
 struct Unconstrained {
   static constexpr int longest_pack = tuning::access_bytes;
+  static constexpr unsigned walk = 0;
+
+  [[nodiscard]] static Anchor anchor() { return {}; }
 
   template <int N>
   [[nodiscard]] bool aligned(int /*y*/, std::int64_t /*x*/) const {
@@ -53,6 +77,10 @@ struct Units {
   Byte* data;
   std::size_t pitch;
 
+  [[nodiscard]] Anchor anchor() const {
+    return {reinterpret_cast<std::uintptr_t>(data), pitch, unit_bytes};
+  }
+
   [[nodiscard]] PITCHMAT_HD Byte* address(int y, std::int64_t x) const {
     return data + (static_cast<std::uint32_t>(y) * pitch) + (x * unit_bytes);
   }
@@ -68,6 +96,8 @@ struct Units {
 
 template <class T, int K>
 struct MatrixReader : Units<const unsigned char, T, K> {
+  static constexpr unsigned walk = walks::in_packs;
+
   template <int N, Access How>
   [[nodiscard]] PITCHMAT_HD Pack<T, N * K> fetch(int y, std::int64_t x) const {
     return Pack<T, N * K>::template load<How>(this->address(y, x));
@@ -75,12 +105,7 @@ struct MatrixReader : Units<const unsigned char, T, K> {
 
   template <int N>
   [[nodiscard]] PITCHMAT_HD Pixel<T, K> at(const Pack<T, N * K>& pack, int i) const {
-    Pixel<T, K> unit{};
-    PITCHMAT_UNROLL
-    for (int c = 0; c < K; ++c) {
-      unit[c] = pack.get((i * K) + c);
-    }
-    return unit;
+    return unit_of<K>(pack, i);
   }
 };
 
@@ -185,8 +210,12 @@ struct FunctionReader<Function, std::index_sequence<Index...>, Readers...> {
   static constexpr int unit_bytes = (Readers::unit_bytes + ...);
   static constexpr int longest_pack = least(Readers::longest_pack...);
 
+  static constexpr unsigned walk = (Readers::walk | ...);
+
   Function function;
   Tuple<Readers...> readers;
+
+  [[nodiscard]] Anchor anchor() const { return greatest(member<Index>(readers).anchor()...); }
 
   template <int N, Access How>
   [[nodiscard]] PITCHMAT_HD Tuple<FetchedBy<Readers, N>...> fetch(int y, std::int64_t x) const {
@@ -210,24 +239,29 @@ FunctionReader<Function, Indices, Readers...> read_through(
   return {function, readers};
 }
 
-/// Applies a functor to each of `K` channels, its arguments converted to `Work`.
-template <class Functor, class Work, class Result, int K>
-struct EachChannel {
-  using Value = Result;
-  static constexpr int channels = K;
+template <class Reader>
+using UnitOf = Pixel<typename Reader::Value, Reader::channels>;
 
-  Functor functor;
+/// The unit at one place.
+template <class Reader>
+PITCHMAT_HD UnitOf<Reader> read_unit(const Reader& reader, int y, std::int64_t x) {
+  return reader.template at<1>(reader.template fetch<1, Access::narrow>(y, x), 0);
+}
 
-  template <class... Unit>
-  PITCHMAT_HD Pixel<Result, K> operator()(const Unit&... units) const {
-    Pixel<Result, K> result{};
+/// The `N` units that were fetched, saturated to `T` and spread over `K` channels.
+template <class T, int K, int N, class Reader>
+PITCHMAT_HD Pack<T, N * K> pack_units(const Reader& reader, const FetchedBy<Reader, N>& fetched) {
+  Pack<T, N * K> values{};
+  PITCHMAT_UNROLL
+  for (int i = 0; i < N; ++i) {
+    const UnitOf<Reader> unit = reader.template at<N>(fetched, i);
     PITCHMAT_UNROLL
     for (int c = 0; c < K; ++c) {
-      result[c] = functor(saturate_cast<Work>(channel_of(units, c))...);
+      values.set((i * K) + c, saturate_cast<T>(channel_of(unit, c)));
     }
-    return result;
   }
-};
+  return values;
+}
 
 }  // namespace detail
 PITCHMAT_END_NAMESPACE

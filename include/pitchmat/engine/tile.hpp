@@ -4,58 +4,26 @@
 
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/meta.hpp"
-#include "pitchmat/core/saturate.hpp"
 #include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/places.hpp"
 #include "pitchmat/engine/plan.hpp"
 #include "pitchmat/engine/readers.hpp"
 #include "pitchmat/engine/tuning.hpp"
+#include "pitchmat/engine/writers.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
-
-/// Where one thread's `Count` packs lie.
-template <int Count>
-struct Places {
-  int y;
-  std::int64_t x[Count];
-  bool real[Count];  ///< A pack past the row's end repeats the first, so loads need no branch.
-};
-
-/// The places of a thread of the body, whose packs have `N` units.
-template <int N, int Count>
-PITCHMAT_HD Places<Count> body_places(const Plan& plan, std::uint64_t thread) {
-  const Share share = plan.body.share<Count>(thread);
-  const std::int64_t first = plan.begin(share.y) + (std::int64_t{share.first} * N);
-  Places<Count> places{share.y, {}, {}};
-  PITCHMAT_UNROLL
-  for (std::uint32_t j = 0; j < Count; ++j) {
-    places.real[j] = j * share.stride < share.left;
-    places.x[j] = first + (places.real[j] ? j * share.stride * N : 0);
-  }
-  return places;
-}
-
-/// The places of a thread of the edges, round a body of `N`-unit packs.
-template <int N, int Count>
-PITCHMAT_HD Places<Count> edge_places(const Plan& plan, std::uint64_t thread) {
-  const Share share = plan.edges.share<Count>(thread);
-  Places<Count> places{share.y, {}, {}};
-  PITCHMAT_UNROLL
-  for (std::uint32_t j = 0; j < Count; ++j) {
-    places.real[j] = j * share.stride < share.left;
-    const std::uint32_t item = share.first + (places.real[j] ? j * share.stride : 0);
-    places.x[j] = item + (item < plan.begin(share.y) ? 0 : std::int64_t{plan.body.items} * N);
-  }
-  return places;
-}
 
 /// The body of the one element-wise kernel: a thread loads all of its packs, then computes and
 /// stores each.
 template <class Reader, class Writer>
 struct MapTile {
+  static constexpr unsigned walk = Reader::walk | Writer::walk;
+  static constexpr bool down_columns = (walk & walks::down_columns) != 0;
   static constexpr int pack = least(Reader::longest_pack, Writer::longest_pack);
   static constexpr int packs_per_thread =
       tuning::packs_per_thread(pack * (Reader::unit_bytes + Writer::unit_bytes));
+  static constexpr Shape shape{pack, packs_per_thread, down_columns};
 
   Plan plan;
   Reader reader;
@@ -67,9 +35,10 @@ struct MapTile {
         (std::uint64_t{edge ? block : block - plan.edge_blocks} * tuning::threads_per_block) +
         thread;
     if (edge) {
-      run<1, Access::narrow>(edge_places<pack, tuning::edge_units_per_thread>(plan, index));
+      run<1, Access::narrow>(
+          edge_places<pack, tuning::edge_units_per_thread, down_columns>(plan, index));
     } else {
-      run<pack, Access::aligned>(body_places<pack, packs_per_thread>(plan, index));
+      run<pack, Access::aligned>(body_places<pack, packs_per_thread, down_columns>(plan, index));
     }
   }
 
@@ -82,6 +51,11 @@ struct MapTile {
 
   template <int N, Access How, int Count>
   [[nodiscard]] PITCHMAT_HD Loaded<N, Count> load(const Places<Count>& places) const {
+    if constexpr (How == Access::aligned && (walk & walks::in_packs) != 0) {
+      if (plan.shifted) {
+        return load<N, Access::shifted>(places);
+      }
+    }
     Loaded<N, Count> loaded{};
     PITCHMAT_UNROLL
     for (int j = 0; j < Count; ++j) {
@@ -96,31 +70,14 @@ struct MapTile {
     if (!places.real[0]) {
       return;
     }
-    constexpr Access otherwise = How == Access::aligned ? Access::shifted : How;
-    const Loaded<N, Count> loaded =
-        How == Access::aligned && plan.shifted ? load<N, otherwise>(places) : load<N, How>(places);
+    const Loaded<N, Count> loaded = load<N, How>(places);
     PITCHMAT_UNROLL
     for (int j = 0; j < Count; ++j) {
-      const auto values = compute<N>(loaded.sources[j]);
+      const auto values = values_for<N>(writer, reader, loaded.sources[j]);
       if (places.real[j]) {
         writer.template store<N, How>(places.y, places.x[j], loaded.destination[j], values);
       }
     }
-  }
-
-  template <int N>
-  [[nodiscard]] PITCHMAT_HD auto compute(const FetchedBy<Reader, N>& fetched) const {
-    using Value = typename Writer::Value;
-    Pack<Value, N * Writer::channels> values{};
-    PITCHMAT_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const auto unit = reader.template at<N>(fetched, i);
-      PITCHMAT_UNROLL
-      for (int c = 0; c < Writer::channels; ++c) {
-        values.set((i * Writer::channels) + c, saturate_cast<Value>(channel_of(unit, c)));
-      }
-    }
-    return values;
   }
 };
 

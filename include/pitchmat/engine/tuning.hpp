@@ -13,10 +13,12 @@ inline constexpr int access_bytes = 16;
 inline constexpr int threads_per_block = 128;
 
 constexpr int packs_per_thread(int bytes_per_pack) {
-  return bytes_per_pack <= 16 ? 4 : 2;
+  return bytes_per_pack <= 16 ? 4 : (bytes_per_pack <= 64 ? 2 : 1);
 }
 
 inline constexpr int edge_units_per_thread = 2;
+
+inline constexpr int resized_pixels_per_pack = 4;
 
 inline constexpr std::size_t sector_bytes = 32;
 

@@ -10,19 +10,24 @@
 #include "pitchmat/engine/readers.hpp"
 #include "pitchmat/engine/tuning.hpp"
 
-// A destination as a kernel sees it. Every writer has a reader's Value, channels, longest_pack,
-// unit_bytes, fetch and aligned, and
-//   anchor()                            the rows whose alignment the packs follow
-//   store<N, How>(y, x, fetched, pack)  writes N units
+// A destination as a kernel sees it. A writer has what a reader has, less `at`; its anchor is what
+// the packs follow, its `fetch` loads what a store will need, and
+//   store<N, How>(y, x, fetched, values)   writes N units
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
+/// What a writer stores, from what a reader fetched.
+template <int N, class Writer, class Reader, class T = typename Writer::Value>
+PITCHMAT_HD auto values_for(const Writer& /*writer*/, const Reader& reader,
+                            const FetchedBy<Reader, N>& fetched) {
+  return pack_units<T, Writer::channels, N>(reader, fetched);
+}
+
 template <class T, int K>
 struct MatrixWriter : Units<unsigned char, T, K> {
-  [[nodiscard]] Anchor anchor() const {
-    return {reinterpret_cast<std::uintptr_t>(this->data), this->pitch, this->unit_bytes};
-  }
+  static constexpr unsigned walk = 0;
+  static constexpr bool interleaved = true;
 
   template <int N, Access>
   [[nodiscard]] PITCHMAT_HD Nothing fetch(int /*y*/, std::int64_t /*x*/) const {
@@ -35,17 +40,50 @@ struct MatrixWriter : Units<unsigned char, T, K> {
     pack.template store<How>(this->address(y, x));
   }
 
-  /// Writes the elements whose bits are set in `chosen`, one at a time.
-  template <int N>
-  PITCHMAT_HD void store_chosen(int y, std::int64_t x, const Pack<T, N * K>& pack,
-                                const bool (&chosen)[N * K]) const {
-    unsigned char* to = this->address(y, x);
+  [[nodiscard]] PITCHMAT_HD unsigned char* element(int y, std::int64_t x, int index) const {
+    return this->address(y, x) + (index * sizeof(T));
+  }
+};
+
+/// Each of `K` channels goes to rows of its own.
+template <class T, int K>
+struct PlanesWriter : Unconstrained {
+  using Value = T;
+  static constexpr int channels = K;
+  static constexpr int unit_bytes = K * static_cast<int>(sizeof(T));
+  static constexpr int longest_pack = units_per_pack(sizeof(T));
+  static constexpr bool interleaved = false;
+
+  Units<unsigned char, T, 1> planes[K];
+
+  [[nodiscard]] Anchor anchor() const { return planes[0].anchor(); }
+
+  template <int N, Access>
+  [[nodiscard]] PITCHMAT_HD Nothing fetch(int /*y*/, std::int64_t /*x*/) const {
+    return {};
+  }
+
+  template <int N, Access How>
+  PITCHMAT_HD void store(int y, std::int64_t x, Nothing /*fetched*/,
+                         const Pack<T, N * K>& values) const {
     PITCHMAT_UNROLL
-    for (int i = 0; i < N * K; ++i) {
-      if (chosen[i]) {
-        store_word(to + (i * sizeof(T)), pack.template read<sizeof(T)>(i));
+    for (int c = 0; c < K; ++c) {
+      Pack<T, N> plane{};
+      PITCHMAT_UNROLL
+      for (int i = 0; i < N; ++i) {
+        plane.set(i, values.get((i * K) + c));
+      }
+      // The packs follow the first plane, and another may lie differently.
+      if (c == 0 || planes[c].template aligned<N>(y, x)) {
+        plane.template store<How>(planes[c].address(y, x));
+      } else {
+        plane.template store<Access::narrow>(planes[c].address(y, x));
       }
     }
+  }
+
+  [[nodiscard]] PITCHMAT_HD unsigned char* element(int y, std::int64_t x, int index) const {
+    return planes[index % K].address(y, x + (index / K));
   }
 };
 
@@ -72,13 +110,14 @@ struct MaskedWriter {
   static constexpr int channels = Writer::channels;
   static constexpr int unit_bytes = (2 * Writer::unit_bytes) + Mask::unit_bytes;
   static constexpr int longest_pack = least(Writer::longest_pack, Mask::longest_pack);
+  static constexpr unsigned walk = Mask::walk;
 
   template <int N>
   using Values = Pack<Value, N * channels>;
 
   /// Small elements are too many to store singly, so a mixed pack changes them by XOR in words.
   template <int N>
-  static constexpr bool by_xor = N > 1 &&
+  static constexpr bool by_xor = Writer::interleaved && N > 1 &&
                                  sizeof(Value) <= tuning::widest_element_to_xor&& Values<N>::word >=
                                      4;
 
@@ -122,7 +161,12 @@ struct MaskedWriter {
     } else if constexpr (by_xor<N>) {
       store_by_xor<N>(writer.address(y, x), fetched.old, pack, chosen);
     } else {
-      writer.template store_chosen<N>(y, x, pack, chosen);
+      PITCHMAT_UNROLL
+      for (int i = 0; i < N * channels; ++i) {
+        if (chosen[i]) {
+          store_word(writer.element(y, x, i), pack.template read<sizeof(Value)>(i));
+        }
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <type_traits>
 
 #include "pitchmat/core/config.hpp"
@@ -40,6 +41,52 @@ struct Multiply {
   template <class T>
   PITCHMAT_HD T operator()(T a, T b) const {
     return rounded::multiply(a, b);
+  }
+};
+
+struct Negate {
+  static constexpr Bounds bounds(Bounds a) { return {-a.high, -a.low}; }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a) const {
+    return -a;
+  }
+};
+
+struct Abs {
+  static constexpr Bounds bounds(Bounds a) { return {0, magnitude_of(a)}; }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a) const {
+    if constexpr (std::is_integral_v<T>) {
+      return a < 0 ? -a : a;
+    } else {
+      return std::fabs(a);
+    }
+  }
+};
+
+/// The first operand if either is NaN.
+struct Min {
+  static constexpr Bounds bounds(Bounds a, Bounds b) {
+    return {least(a.low, b.low), least(a.high, b.high)};
+  }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return least(a, b);
+  }
+};
+
+/// The first operand if either is NaN.
+struct Max {
+  static constexpr Bounds bounds(Bounds a, Bounds b) {
+    return {greatest(a.low, b.low), greatest(a.high, b.high)};
+  }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return greatest(a, b);
   }
 };
 

@@ -17,7 +17,7 @@ PITCHMAT_BEGIN_NAMESPACE
 /// A formula over matrices and numbers that has not been computed yet; `evaluate` computes it in
 /// one launch. It keeps its matrices alive, and reads their pixels only when evaluated.
 template <class Node>
-struct Expression {
+struct [[nodiscard]] Expression {
   static constexpr int channels = Node::channels;
 
   Node node;  ///< Not part of the interface.
@@ -51,9 +51,9 @@ using RequireOperands = Require<(is_image<Xs> || ...) && (is_operand<Xs> && ...)
 template <class T, int C>
 auto node_of(const Pixel<T, C>& pixel) {
   if constexpr (std::is_integral_v<T>) {
-    return Constant<T, C>{pixel};
+    return Constant<T, C>{{}, pixel};
   } else {
-    return Constant<double, C>{saturate_cast<double>(pixel)};
+    return RealConstant<C>{{{}, saturate_cast<double>(pixel)}};
   }
 }
 
@@ -93,6 +93,25 @@ Expression<Step<Functor, NodeOf<Xs>...>> step(Functor functor, const Xs&... oper
   return {{over(operands...), functor}};
 }
 
+/// The expression that applies a built-in functor to its operands' whole pixels.
+template <class Functor, class... Xs>
+Expression<PixelStep<Functor, NodeOf<Xs>...>> pixel_step(Functor functor, const Xs&... operands) {
+  return {{over(operands...), functor}};
+}
+
+/// A constant of exactly this type.
+template <class T, int C>
+Expression<Constant<T, C>> constant(const Pixel<T, C>& pixel) {
+  return {{{}, pixel}};
+}
+
+template <class X>
+inline constexpr int channels_of = NodeOf<X>::channels;
+
+/// What braces mean beside an `X`.
+template <class X>
+using ScalarLike = Scalar<channels_of<X>>;
+
 /// A constant as a real number, which makes the step that takes it scaled arithmetic.
 template <class X>
 decltype(auto) as_real(const X& operand) {
@@ -105,6 +124,14 @@ decltype(auto) as_real(const X& operand) {
 
 template <class X>
 inline constexpr bool is_integer_valued = std::is_integral_v<ValueOf<NodeOf<X>, float>>;
+
+/// The depth that a number beside an `X` is measured against: the narrowest that holds an integer
+/// image, a float image's own, and void where that depends on the destination.
+template <class X>
+using DepthOf = std::conditional_t<
+    is_integer_valued<X>, typename NarrowestFor<NodeOf<X>>::type,
+    std::conditional_t<std::is_same_v<ValueOf<NodeOf<X>, float>, ValueOf<NodeOf<X>, double>>,
+                       ValueOf<NodeOf<X>, float>, void>>;
 
 }  // namespace detail
 

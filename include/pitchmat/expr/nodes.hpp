@@ -23,6 +23,11 @@
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
+/// All empty sizes count as one.
+inline bool same_size(Size a, Size b) {
+  return a == b || (a.empty() && b.empty());
+}
+
 /// What the operands of an operation have to agree on.
 struct Survey {
   const char* operation;
@@ -31,7 +36,7 @@ struct Survey {
   int device = any_device;
 
   void add_size(Size found) {
-    if (has_size && found != size && !(found.empty() && size.empty())) {
+    if (has_size && !same_size(found, size)) {
       reject(operation, "one operand is ", size, " and another is ", found);
     }
     size = found;
@@ -40,6 +45,13 @@ struct Survey {
 
   void add_device(int found) { device = common_device(operation, device, found); }
 };
+
+template <class Node>
+Survey survey_of(const char* operation, const Node& node) {
+  Survey survey{operation};
+  node.survey(survey);
+  return survey;
+}
 
 /// A node that yields a `T` whatever surrounds it.
 template <class T>
@@ -69,26 +81,24 @@ struct Source : Yields<T> {
   }
 };
 
-/// The same pixel everywhere. Numbers held as doubles take the expression's float type, so writing
-/// `0.5` for `0.5f` costs nothing.
+/// The same pixel everywhere.
 template <class T, int C>
-struct Constant {
+struct Constant : Yields<T> {
   static constexpr int channels = C;
   static constexpr bool sized = false;
   static constexpr bool wide = false;
   static constexpr bool by_pixel = false;
 
-  template <class Real>
-  using Value = std::conditional_t<std::is_same_v<T, double>, Real, T>;
-
-  template <class>
-  static constexpr Bounds bounds() {
-    return bounds_of<T>();
-  }
-
   Pixel<T, C> pixel;
 
   void survey(Survey& /*survey*/) const {}
+};
+
+/// A constant that takes the expression's float type, so writing `0.5` for `0.5f` costs nothing.
+template <int C>
+struct RealConstant : Constant<double, C> {
+  template <class Real>
+  using Value = Real;
 };
 
 /// What a node with operands takes from them.
@@ -123,6 +133,28 @@ struct Step : Over<Nodes...> {
   static constexpr Bounds bounds() {
     return Typing<Real, Functor, Nodes...>::bounds;
   }
+
+  Functor functor;
+};
+
+/// A built-in functor of whole pixels that gives `Functor::channels` values in its operands' range.
+template <class Functor, class First, class... Rest>
+struct PixelStep : Over<First, Rest...> {
+  static constexpr int channels = Functor::channels;
+  static constexpr bool by_pixel = true;
+
+  template <class Real>
+  static constexpr Bounds bounds() {
+    return hull(First::template bounds<Real>(), Rest::template bounds<Real>()...);
+  }
+
+  /// The operands' type if they share one and the functor only moves values, else one that holds
+  /// them all.
+  template <class Real>
+  using Value =
+      std::conditional_t<Functor::only_moves &&
+                             (std::is_same_v<ValueOf<First, Real>, ValueOf<Rest, Real>> && ...),
+                         ValueOf<First, Real>, CommonOf<Real, First, Rest...>>;
 
   Functor functor;
 };

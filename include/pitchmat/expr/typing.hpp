@@ -45,6 +45,25 @@ constexpr bool fits(Bounds bounds) {
          (sizeof(T) == 8 ? bounds.high < bounds_of<T>().high : bounds.high <= bounds_of<T>().high);
 }
 
+/// The narrowest integer depth that holds these values, else 64 bits.
+template <class Node>
+struct NarrowestFor {
+  static constexpr Bounds bounds = Node::template bounds<float>();
+
+  template <class T, class Otherwise>
+  using Try = std::conditional_t<fits<T>(bounds), T, Otherwise>;
+  using type =
+      Try<std::uint8_t,
+          Try<std::int8_t, Try<std::uint16_t, Try<std::int16_t, Try<std::int32_t, std::int64_t>>>>>;
+};
+
+/// The integers that stay apart from every fraction as a `float`.
+inline constexpr Bounds small_integers{-0x1p23, 0x1p23};
+
+constexpr bool within(Bounds inner, Bounds outer) {
+  return inner.low >= outer.low && inner.high <= outer.high;
+}
+
 /// Whether a `float` cannot hold every value of this depth.
 template <class T>
 inline constexpr bool needs_double = !is_float16<T> && !std::is_same_v<T, float> && sizeof(T) >= 4;
@@ -61,12 +80,26 @@ inline constexpr bool has_integer_form = false;
 template <class Functor>
 inline constexpr bool has_integer_form<Functor, std::void_t<decltype(&Functor::bounds)>> = true;
 
+template <class Real, class... Nodes>
+inline constexpr bool all_integers = (std::is_integral_v<ValueOf<Nodes, Real>> && ...);
+
+template <class Real, class... Nodes>
+inline constexpr bool all_fit_32_bits = (fits<std::int32_t>(Nodes::template bounds<Real>()) && ...);
+
+/// A type to compute in that holds what any of these nodes yields.
+template <class Real, class... Nodes>
+using CommonOf = std::conditional_t<
+    all_integers<Real, Nodes...>,
+    std::conditional_t<all_fit_32_bits<Real, Nodes...>, std::int32_t, std::int64_t>, Real>;
+
+/// A base for functors whose answer must not depend on rounding an operand.
+struct Compares {};
+
 /// A functor with `bounds` keeps integers as integers, in a type too wide to wrap. Otherwise, and
 /// whenever an operand is not an integer, it works in `Real`.
 template <class Real, class Functor, class... Nodes>
 struct Typing {
-  static constexpr bool exact =
-      has_integer_form<Functor> && (std::is_integral_v<ValueOf<Nodes, Real>> && ...);
+  static constexpr bool exact = has_integer_form<Functor> && all_integers<Real, Nodes...>;
 
   static constexpr Bounds exact_bounds() {
     if constexpr (exact) {
@@ -82,7 +115,10 @@ struct Typing {
       "pitchmat: this integer arithmetic could pass 64 bits; cast a step, or use a float");
 
   using Integer = std::conditional_t<fits<std::int32_t>(reach), std::int32_t, std::int64_t>;
-  using Work = std::conditional_t<exact, Integer, Real>;
+  static constexpr bool compares_in_double =
+      std::is_base_of_v<Compares, Functor> && !within(reach, small_integers);
+  using Work =
+      std::conditional_t<exact, Integer, std::conditional_t<compares_in_double, double, Real>>;
 
   template <class>
   using AsWork = Work;

@@ -25,14 +25,12 @@ void accumulate_with(const char* operation, const X& from, D&& to, const Stream&
   static_assert(NodeOf<X>::channels == channels,
                 "pitchmat: the accumulator needs as many channels as the source");
   auto target = destination_of(std::forward<D>(to));
-  const Output<T, channels>& output = output_of(target);
-  Survey survey{operation};
-  node_of(from).survey(survey);
-  if (output.view().size() != survey.size && !(output.view().empty() && survey.size.empty())) {
-    reject(operation, "the accumulator is ", output.view().size(), " but the source is ",
-           survey.size);
+  View<const T, channels> before;
+  target.outputs([&](const Output<T, channels>& output) { before = output.view(); });
+  const Size size = survey_of(operation, node_of(from)).size;
+  if (!same_size(before.size(), size)) {
+    reject(operation, "the accumulator is ", before.size(), " but the source is ", size);
   }
-  const View<const T, channels> before = output.view();
   map_node(operation, update(before).node, std::move(target), stream);
 }
 

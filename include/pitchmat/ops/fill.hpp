@@ -13,8 +13,7 @@ PITCHMAT_BEGIN_NAMESPACE
 /// destination's depth.
 template <class D, detail::RequireDestination<D> = 0>
 void fill(const detail::ScalarFor<D>& value, D&& to, const Stream& stream = Stream::synchronous()) {
-  using T = detail::ElementOf<D>;
-  const Expression<detail::Constant<T, detail::Bare<D>::channels>> pixel{{saturate_cast<T>(value)}};
+  const auto pixel = detail::constant(saturate_cast<detail::ElementOf<D>>(value));
   detail::map("fill", pixel, std::forward<D>(to), stream);
 }
 

@@ -3,10 +3,12 @@
 #include <cuda_runtime.h>
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "pitchmat/backend/cuda/check.hpp"
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail::backend {
@@ -58,6 +60,17 @@ inline void launch_kernel(const void* function, const void* argument, std::uint3
   config.numAttrs = dependent ? 1 : 0;
   void* arguments[] = {const_cast<void*>(argument)};
   check(cudaLaunchKernelExC(&config, function, arguments), "launch");
+}
+
+/// Sends arguments too large for a launch. The driver takes up to 64 KB of ordinary memory into its
+/// command stream at once, so this needs no pinned memory and does not wait for the stream.
+inline void send_arguments(const void* from, std::size_t bytes, void* to, cudaStream_t stream) {
+  constexpr std::size_t piece = std::size_t{64} << 10;
+  for (std::size_t done = 0; done < bytes; done += piece) {
+    check(cudaMemcpyAsync(static_cast<char*>(to) + done, static_cast<const char*>(from) + done,
+                          least(piece, bytes - done), cudaMemcpyHostToDevice, stream),
+          "launch");
+  }
 }
 
 // Hidden, because two shared libraries may have built this kernel for different targets: each must

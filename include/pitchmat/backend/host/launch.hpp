@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <vector>
 
 #include "pitchmat/backend/host/queue.hpp"
 #include "pitchmat/backend/host/stream.hpp"
@@ -8,6 +11,13 @@
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail::backend {
+
+inline void send_arguments(const void* from, std::size_t bytes, void* to, NativeStream stream) {
+  const auto* first = static_cast<const char*>(from);
+  submit(stream, [to, copy = std::vector<char>(first, first + bytes)] {
+    std::memcpy(to, copy.data(), copy.size());
+  });
+}
 
 template <int Threads, class Body>
 void launch(const Body& body, std::uint32_t blocks, int /*device*/, NativeStream stream) {

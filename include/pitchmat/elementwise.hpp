@@ -1,0 +1,30 @@
+#pragma once
+
+// Everything but reductions and generated fills, and so without CUB and Thrust, which are slow to
+// compile.
+
+#include "pitchmat/core/view.hpp"
+#include "pitchmat/memory/buffer_pool.hpp"
+#include "pitchmat/memory/mat.hpp"
+#include "pitchmat/memory/pinned_allocator.hpp"
+#include "pitchmat/memory/scoped_pin.hpp"
+#include "pitchmat/memory/transfer.hpp"
+#include "pitchmat/ops/accumulate.hpp"
+#include "pitchmat/ops/arithmetic.hpp"
+#include "pitchmat/ops/batch.hpp"
+#include "pitchmat/ops/bitwise.hpp"
+#include "pitchmat/ops/channels.hpp"
+#include "pitchmat/ops/color.hpp"
+#include "pitchmat/ops/comparison.hpp"
+#include "pitchmat/ops/convert.hpp"
+#include "pitchmat/ops/copy.hpp"
+#include "pitchmat/ops/evaluate.hpp"
+#include "pitchmat/ops/fill.hpp"
+#include "pitchmat/ops/geometry.hpp"
+#include "pitchmat/ops/lookup.hpp"
+#include "pitchmat/ops/math.hpp"
+#include "pitchmat/ops/polar.hpp"
+#include "pitchmat/ops/transform.hpp"
+#include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/event.hpp"
+#include "pitchmat/runtime/stream.hpp"

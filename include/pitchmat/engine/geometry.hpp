@@ -1,0 +1,292 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/saturate.hpp"
+#include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/lower.hpp"
+#include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/readers.hpp"
+#include "pitchmat/engine/tuning.hpp"
+#include "pitchmat/expr/geometry.hpp"
+#include "pitchmat/expr/rounded.hpp"
+
+// The readers of flip, transpose, pad and resize. Their units are whole pixels.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Reads whole packs of its operand, and turns them round.
+template <class Reader>
+struct FlipReader {
+  using Value = typename Reader::Value;
+  static constexpr int channels = Reader::channels;
+  static constexpr int unit_bytes = Reader::unit_bytes;
+  static constexpr int longest_pack = Reader::longest_pack;
+  static constexpr unsigned walk = Reader::walk;
+
+  Reader reader;
+  Size size;
+  bool horizontal;
+  bool vertical;
+
+  [[nodiscard]] static Anchor anchor() { return {}; }
+
+  template <int N>
+  [[nodiscard]] bool aligned(int y, std::int64_t x) const {
+    return reader.template aligned<N>(row(y), column(x, N));
+  }
+
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD FetchedBy<Reader, N> fetch(int y, std::int64_t x) const {
+    return reader.template fetch<N, How>(row(y), column(x, N));
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD UnitOf<Reader> at(const FetchedBy<Reader, N>& fetched, int i) const {
+    UnitOf<Reader> unit = reader.template at<N>(fetched, i);
+    const UnitOf<Reader> opposite = reader.template at<N>(fetched, N - 1 - i);
+    PITCHMAT_UNROLL
+    for (int c = 0; c < channels; ++c) {
+      unit[c] = horizontal ? opposite[c] : unit[c];
+    }
+    return unit;
+  }
+
+  [[nodiscard]] PITCHMAT_HD int row(int y) const { return vertical ? size.height - 1 - y : y; }
+
+  [[nodiscard]] PITCHMAT_HD std::int64_t column(std::int64_t x, int count) const {
+    return horizontal ? size.width - count - x : x;
+  }
+};
+
+/// Builds each pack from units that a sampler finds one at a time, with `sample(y, x)`.
+template <class Sampler>
+struct GatherReader : Unconstrained {
+  using Value = typename Sampler::Value;
+  static constexpr int channels = Sampler::channels;
+  static constexpr int unit_bytes = Sampler::unit_bytes;
+  static constexpr int longest_pack = Sampler::longest_pack;
+  static constexpr unsigned walk = Sampler::walk;
+
+  Sampler sampler;
+
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD Pack<Value, N * channels> fetch(int y, std::int64_t x) const {
+    if constexpr (How != Access::narrow && Sampler::has_runs) {
+      if (sampler.is_run(y, x, N)) {
+        return sampler.template run<N>(y, x);
+      }
+    }
+    Pack<Value, N * channels> pack{};
+    PITCHMAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const Pixel<Value, channels> unit = sampler.sample(y, static_cast<int>(x) + i);
+      PITCHMAT_UNROLL
+      for (int c = 0; c < channels; ++c) {
+        pack.set((i * channels) + c, unit[c]);
+      }
+    }
+    return pack;
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<Value, channels> at(const Pack<Value, N * channels>& pack,
+                                                      int i) const {
+    return unit_of<channels>(pack, i);
+  }
+};
+
+/// What a sampler takes from the reader that it samples.
+template <class Reader>
+struct Sampling {
+  using Value = typename Reader::Value;
+  static constexpr int channels = Reader::channels;
+  static constexpr int unit_bytes = Reader::unit_bytes;
+  static constexpr int longest_pack = Reader::longest_pack;
+  static constexpr unsigned walk = walks::scattered | (Reader::walk & walks::down_columns);
+  static constexpr bool has_runs = false;
+
+  Reader reader;
+};
+
+template <class Reader>
+struct TransposeSampler : Sampling<Reader> {
+  static constexpr unsigned walk = Sampling<Reader>::walk ^ walks::down_columns;
+
+  [[nodiscard]] PITCHMAT_HD UnitOf<Reader> sample(int y, int x) const {
+    return read_unit(this->reader, x, y);
+  }
+};
+
+/// The place inside [0, length) that a border repeats at `index`; -1 for a constant border.
+PITCHMAT_HD inline int inside(int index, int length, Border border) {
+  if (index >= 0 && index < length) {
+    return index;
+  }
+  if (border == Border::constant) {
+    return -1;
+  }
+  if (border == Border::replicate || length == 1) {
+    return index < 0 ? 0 : length - 1;
+  }
+  const auto size = static_cast<std::uint32_t>(length);
+  const std::uint32_t skipped = border == Border::reflect_101 ? 1 : 0;
+  const std::uint32_t period = border == Border::wrap ? size : 2 * (size - skipped);
+  const std::uint32_t turn = static_cast<std::uint32_t>(index < 0 ? ~index : index) % period;
+  const std::uint32_t place = index < 0 ? period - 1 - turn : turn;
+  return static_cast<int>(place < size ? place : period - 1 + skipped - place);
+}
+
+template <class Reader, class T>
+struct PadSampler : Sampling<Reader> {
+  using Value = T;
+  static constexpr int channels = Reader::channels;
+  static constexpr bool has_runs = Reader::walk == walks::in_packs;
+
+  Size size;
+  Point offset;
+  Border border;
+  Pixel<T, channels> value;
+
+  [[nodiscard]] PITCHMAT_HD Pixel<T, channels> sample(int y, int x) const {
+    const int row = inside(y - offset.y, size.height, border);
+    const int column = inside(x - offset.x, size.width, border);
+    if (row < 0 || column < 0) {
+      return value;
+    }
+    return saturate_cast<T>(read_unit(this->reader, row, column));
+  }
+
+  /// Whether a pack lies in the operand, with room for the words round it.
+  [[nodiscard]] PITCHMAT_HD bool is_run(int y, std::int64_t x, int count) const {
+    const std::int64_t column = x - offset.x;
+    return y >= offset.y && y - offset.y < size.height && column >= count &&
+           column + count + count <= size.width;
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pack<T, N * channels> run(int y, std::int64_t x) const {
+    return pack_units<T, channels, N>(
+        this->reader, this->reader.template fetch<N, Access::shifted>(y - offset.y, x - offset.x));
+  }
+};
+
+/// One direction of a resize. Positions are found in double, as OpenCV's are.
+struct Axis {
+  double scale;
+  int last;
+
+  Axis(int from, int to) : scale(1 / (static_cast<double>(to) / from)), last(from - 1) {}
+
+  [[nodiscard]] PITCHMAT_HD int nearest(int index) const {
+    return least(static_cast<int>(index * scale), last);
+  }
+
+  struct Between {
+    int first;
+    int second;
+    double weight;  ///< Of the second.
+  };
+
+  /// Pixel centres are at halves, so the outer edges of the two images line up.
+  [[nodiscard]] PITCHMAT_HD Between between(int index) const {
+    const double place =
+        greatest(rounded::subtract(rounded::multiply(index + 0.5, scale), 0.5), 0.0);
+    const int first = least(static_cast<int>(place), last);
+    return {first, least(first + 1, last), place - first};
+  }
+};
+
+template <class Reader, class Real>
+struct ResizeSampler : Sampling<Reader> {
+  using Value = Real;
+  static constexpr int channels = Reader::channels;
+  static constexpr int unit_bytes = tuning::access_bytes;
+  static constexpr int longest_pack = tuning::resized_pixels_per_pack;
+  using Unit = Pixel<Real, channels>;
+
+  Axis across;
+  Axis down;
+  Interpolation interpolation;
+
+  [[nodiscard]] PITCHMAT_HD Unit sample(int y, int x) const {
+    if (interpolation == Interpolation::nearest) {
+      return read(down.nearest(y), across.nearest(x));
+    }
+    const Axis::Between rows = down.between(y);
+    const Axis::Between columns = across.between(x);
+    const Real weight = saturate_cast<Real>(columns.weight);
+    return blend(blend(read(rows.first, columns.first), read(rows.first, columns.second), weight),
+                 blend(read(rows.second, columns.first), read(rows.second, columns.second), weight),
+                 saturate_cast<Real>(rows.weight));
+  }
+
+  [[nodiscard]] PITCHMAT_HD Unit read(int y, int x) const {
+    return saturate_cast<Real>(read_unit(this->reader, y, x));
+  }
+
+  /// Exact where there is nothing to blend, so flat areas stay flat and infinities do not spread.
+  static PITCHMAT_HD Unit blend(Unit a, const Unit& b, Real weight) {
+    const Real rest = rounded::subtract(Real{1}, weight);
+    PITCHMAT_UNROLL
+    for (int c = 0; c < channels; ++c) {
+      const Real mixed =
+          rounded::add(rounded::multiply(a[c], rest), rounded::multiply(b[c], weight));
+      a[c] = weight == 0 || a[c] == b[c] ? a[c] : mixed;
+    }
+    return a;
+  }
+};
+
+template <class Real, class Node>
+auto lower_moved(const Moved<Node>& moved, Binding& binding) {
+  binding.keep_rows_apart();
+  return binding.elsewhere([&] { return lower<Real, whole_pixels>(moved.node, binding); });
+}
+
+template <class Sampler>
+GatherReader<Sampler> gather(const Sampler& sampler) {
+  return {{}, sampler};
+}
+
+template <class Real, int, class Node>
+auto lower(const Flipped<Node>& node, Binding& binding) {
+  auto reader = lower_moved<Real>(node, binding);
+  return FlipReader<decltype(reader)>{reader, node.from, node.flip != Flip::vertical,
+                                      node.flip != Flip::horizontal};
+}
+
+template <class Real, int, class Node>
+auto lower(const Transposed<Node>& node, Binding& binding) {
+  auto reader = lower_moved<Real>(node, binding);
+  return gather(TransposeSampler<decltype(reader)>{{reader}});
+}
+
+template <class Real, int, class Node, class Depth>
+auto lower(const Padded<Node, Depth>& node, Binding& binding) {
+  auto reader = lower_moved<Real>(node, binding);
+  using T = ValueOf<Padded<Node, Depth>, Real>;
+  return gather(PadSampler<decltype(reader), T>{{reader},
+                                                node.from,
+                                                {node.margins.left, node.margins.top},
+                                                node.border,
+                                                saturate_cast<T>(node.value)});
+}
+
+template <class Real, int, class Node>
+auto lower(const Resized<Node>& node, Binding& binding) {
+  auto reader = lower_moved<Real>(node, binding);
+  return gather(ResizeSampler<decltype(reader), Real>{{reader},
+                                                      {node.from.width, node.to.width},
+                                                      {node.from.height, node.to.height},
+                                                      node.interpolation});
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/saturate.hpp"
+#include "pitchmat/expr/expression.hpp"
+#include "pitchmat/expr/typing.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Every value of the fewest bits that hold these.
+constexpr Bounds filled(Bounds a) {
+  double limit = 1;
+  while (limit <= a.high || -limit > a.low) {
+    limit *= 2;
+  }
+  return {a.low < 0 ? -limit : 0, limit - 1};
+}
+
+struct And {
+  static constexpr Bounds bounds(Bounds a, Bounds b) {
+    if (a.low < 0 && b.low < 0) {
+      return filled(hull(a, b));
+    }
+    return {0, least(a.low < 0 ? b.high : a.high, b.low < 0 ? a.high : b.high)};
+  }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return a & b;
+  }
+};
+
+struct Or {
+  static constexpr Bounds bounds(Bounds a, Bounds b) { return filled(hull(a, b)); }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return a | b;
+  }
+};
+
+struct Xor {
+  static constexpr Bounds bounds(Bounds a, Bounds b) { return filled(hull(a, b)); }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    return a ^ b;
+  }
+};
+
+inline constexpr int longest_shift = 31;
+
+template <class T>
+PITCHMAT_HD int shift_count(T count) {
+  return static_cast<int>(least(greatest(count, T{0}), T{longest_shift}));
+}
+
+struct ShiftLeft {
+  static constexpr Bounds bounds(Bounds a, Bounds /*count*/) {
+    return hull(a, Bounds{a.low * 0x1p31, a.high * 0x1p31});
+  }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T count) const {
+    return static_cast<T>(static_cast<std::make_unsigned_t<T>>(a) << shift_count(count));
+  }
+};
+
+struct ShiftRight {
+  static constexpr Bounds bounds(Bounds a, Bounds /*count*/) { return hull(a, Bounds{0, 0}); }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T count) const {
+    return a >> shift_count(count);
+  }
+};
+
+/// An operand of a bitwise step. A `Scalar` holds doubles, which are taken as 32-bit integers.
+template <class X>
+decltype(auto) as_bits(const X& operand) {
+  static_assert(is_constant<X> ? !is_number<X> || std::is_integral_v<X> : is_integer_valued<X>,
+                "pitchmat: bitwise operations need integers; cast a step that is not");
+  if constexpr (is_integer_valued<X>) {
+    return operand;
+  } else if constexpr (is_constant<X>) {
+    return saturate_cast<std::int32_t>(Scalar(operand));
+  } else {
+    return cast<std::int32_t>(operand);
+  }
+}
+
+template <class Functor, class A, class B>
+auto bitwise(Functor functor, const A& a, const B& b) {
+  return step(functor, as_bits(a), as_bits(b));
+}
+
+template <class Functor, class A, class B>
+auto shift(const char* operation, Functor functor, const A& a, const B& count) {
+  if constexpr (is_constant<B>) {
+    const Scalar counts(count);
+    for (const double each : counts.values) {
+      if (!(each >= 0 && each <= longest_shift)) {
+        reject(operation, "the count ", saturate_cast<std::int64_t>(each), " is outside 0 to ",
+               longest_shift);
+      }
+    }
+  }
+  return bitwise(functor, a, count);
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

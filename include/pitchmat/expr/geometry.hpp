@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/layout.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/expr/nodes.hpp"
+#include "pitchmat/expr/typing.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// Which way `flip` mirrors.
+enum class Flip : std::uint8_t {
+  horizontal,  ///< Left and right change places.
+  vertical,    ///< Top and bottom change places.
+  both,
+};
+
+/// What `pad` puts outside an image, shown for the row `abcd`.
+enum class Border : std::uint8_t {
+  constant,     ///< `vvv|abcd|vvv`, for a value v.
+  replicate,    ///< `aaa|abcd|ddd`
+  reflect,      ///< `cba|abcd|dcb`
+  reflect_101,  ///< `dcb|abcd|cba`
+  wrap,         ///< `bcd|abcd|abc`
+};
+
+/// How `resize` samples.
+enum class Interpolation : std::uint8_t { nearest, linear };
+
+namespace detail {
+
+/// A node that reads its operand somewhere else than where it is written.
+template <class Node>
+struct Moved {
+  static constexpr int channels = Node::channels;
+  static constexpr bool sized = true;
+  static constexpr bool wide = Node::wide;
+  static constexpr bool by_pixel = true;
+
+  template <class Real>
+  using Value = ValueOf<Node, Real>;
+
+  template <class Real>
+  static constexpr Bounds bounds() {
+    return Node::template bounds<Real>();
+  }
+
+  /// Checks the operand at once, since its size decides what the parameters mean.
+  Moved(const char* operation, const Node& operand) : node(operand) {
+    const Survey own = survey_of(operation, node);
+    from = own.size;
+    to = own.size;
+    device = own.device;
+  }
+
+  void survey(Survey& survey) const {
+    survey.add_size(to);
+    survey.add_device(device);
+  }
+
+  Node node;
+  Size from;
+  Size to;
+  int device;
+};
+
+template <class Node>
+struct Flipped : Moved<Node> {
+  Flipped(const Node& operand, Flip how) : Moved<Node>("flip", operand), flip(how) {}
+
+  Flip flip;
+};
+
+template <class Node>
+struct Transposed : Moved<Node> {
+  explicit Transposed(const Node& operand) : Moved<Node>("transpose", operand) {
+    this->to = {this->from.height, this->from.width};
+  }
+};
+
+inline int padded_length(int length, int before, int after) {
+  const std::int64_t total = std::int64_t{length} + before + after;
+  if (before < 0 || after < 0) {
+    reject("pad", "the margin ", least(before, after), " is negative");
+  }
+  if (total > highest<int>) {
+    reject("pad", "a side of ", total, " pixels is more than the limit of ", highest<int>);
+  }
+  return static_cast<int>(total);
+}
+
+/// The border's value is saturated to the operand's depth, as if that had been stored and padded.
+template <class Node, class Depth>
+struct Padded : Moved<Node> {
+  Padded(const Node& operand, Margins sides, Border kind, const Scalar<Node::channels>& outside)
+      : Moved<Node>("pad", operand),
+        margins(sides),
+        border(kind),
+        value(saturate_cast<Depth>(outside)) {
+    this->to = {padded_length(this->from.width, sides.left, sides.right),
+                padded_length(this->from.height, sides.top, sides.bottom)};
+    if (this->from.empty() && !this->to.empty() && kind != Border::constant) {
+      reject("pad", "an empty image has no pixels to repeat");
+    }
+  }
+
+  template <class Real>
+  using Value = std::conditional_t<std::is_integral_v<Depth>, Depth, ValueOf<Node, Real>>;
+
+  template <class>
+  static constexpr Bounds bounds() {
+    return bounds_of<Depth>();
+  }
+
+  Margins margins;
+  Border border;
+  Pixel<Depth, Node::channels> value;
+};
+
+template <class Node>
+struct Resized : Moved<Node> {
+  Resized(const Node& operand, Size size, Interpolation how)
+      : Moved<Node>("resize", operand), interpolation(how) {
+    check_size("resize", size);
+    if (this->from.empty() && !size.empty()) {
+      reject("resize", "an empty image cannot be made ", size);
+    }
+    this->to = size;
+  }
+
+  template <class Real>
+  using Value = Real;
+
+  template <class>
+  static constexpr Bounds bounds() {
+    return {0, 0};
+  }
+
+  Interpolation interpolation;
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/expr/nodes.hpp"
+#include "pitchmat/expr/typing.hpp"
+#include "pitchmat/memory/operand.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// The entry of a table that each value picks by its bits.
+template <class T, int TableChannels, class Node>
+struct Lookup : Over<Node>, Yields<T> {
+  using Index = typename NarrowestFor<Node>::type;
+  static constexpr int entries = sizeof(Index) == 1 ? 256 : 65536;
+
+  static constexpr int channels = greatest(TableChannels, Node::channels);
+  static constexpr bool wide = needs_double<T>;
+  static constexpr bool by_pixel = Node::by_pixel || TableChannels > 1;
+
+  Held<const T, TableChannels> table;
+
+  void survey(Survey& survey) const {
+    Over<Node>::survey(survey);
+    const Size size = table.view.size();
+    if (size != Size{entries, 1} && size != Size{1, entries}) {
+      reject(survey.operation, "the table is ", size, " but has to be one row or column of ",
+             entries);
+    }
+    survey.add_device(device_of(table.allocation));
+  }
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/expr/nodes.hpp"
+#include "pitchmat/expr/typing.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// What a user's function returns, as a pixel.
+template <class Result>
+struct Returned {
+  static_assert(is_number<Result>, "pitchmat: the function has to return a number or a Pixel");
+  using Value = std::conditional_t<std::is_same_v<Result, bool>, std::uint8_t, Result>;
+  static constexpr int channels = 1;
+};
+
+template <class T, int C>
+struct Returned<Pixel<T, C>> {
+  using Value = T;
+  static constexpr int channels = C;
+};
+
+/// What a user's function is given for one operand.
+template <bool WholePixels, class Node, class Real>
+using Argument =
+    std::conditional_t<WholePixels && (Node::channels > 1),
+                       Pixel<ValueOf<Node, Real>, Node::channels>, ValueOf<Node, Real>>;
+
+// The host cannot ask what a __device__ lambda returns, so that is asked only if it was not stated.
+template <class Stated, class Function, class... Arguments>
+struct ResultOf : Identity<Stated> {};
+
+template <class Function, class... Arguments>
+struct ResultOf<void, Function, Arguments...>
+    : Identity<Bare<decltype(std::declval<const Function&>()(std::declval<Arguments>()...))>> {};
+
+/// A user's function, applied to each channel or to whole pixels, in its operands' own types.
+template <class Stated, bool WholePixels, class Function, class... Nodes>
+struct UserStep : Over<Nodes...> {
+  static_assert(WholePixels || channels_agree<Nodes...>,
+                "pitchmat: operands need the same number of channels, or one channel");
+
+  template <class Real>
+  using Result =
+      Returned<typename ResultOf<Stated, Function, Argument<WholePixels, Nodes, Real>...>::type>;
+
+  static_assert(WholePixels || Result<float>::channels == 1,
+                "pitchmat: a function that returns a Pixel needs transform_pixels");
+
+  template <class Real>
+  using Value = typename Result<Real>::Value;
+
+  template <class Real>
+  static constexpr Bounds bounds() {
+    return bounds_of<Value<Real>>();
+  }
+
+  static constexpr int channels = WholePixels ? Result<float>::channels : Over<Nodes...>::channels;
+  static constexpr bool wide = Over<Nodes...>::wide || needs_double<Value<float>>;
+  static constexpr bool by_pixel = WholePixels || Over<Nodes...>::by_pixel;
+
+  Function function;
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/engine/geometry.hpp"
+#include "pitchmat/expr/expression.hpp"
+#include "pitchmat/expr/geometry.hpp"
+#include "pitchmat/ops/evaluate.hpp"
+
+// These take any expression, and can stand anywhere in one. A bad size throws InvalidArgument as
+// soon as the expression is made.
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// The mirror image.
+template <class X, detail::RequireOperands<X> = 0>
+auto flip(const X& x, Flip how) {
+  return Expression<detail::Flipped<detail::NodeOf<X>>>{{detail::node_of(x), how}};
+}
+
+/// Stores `flip(x, how)`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void flip(const X& x, D&& to, Flip how, const Stream& stream = Stream::synchronous()) {
+  detail::map("flip", flip(x, how), std::forward<D>(to), stream);
+}
+
+/// Rows become columns.
+template <class X, detail::RequireOperands<X> = 0>
+auto transpose(const X& x) {
+  using Node = detail::Transposed<detail::NodeOf<X>>;
+  return Expression<Node>{Node(detail::node_of(x))};
+}
+
+/// Stores `transpose(x)`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void transpose(const X& x, D&& to, const Stream& stream = Stream::synchronous()) {
+  detail::map("transpose", transpose(x), std::forward<D>(to), stream);
+}
+
+/// The image with margins round it, which may be wider than it is. A region's parent is never read.
+/// `value` is for `Border::constant`, and is saturated to the image's depth.
+template <class X, detail::RequireOperands<X> = 0>
+auto pad(const X& x, Margins margins, Border border, const detail::ScalarLike<X>& value = {}) {
+  using Depth = std::conditional_t<std::is_void_v<detail::DepthOf<X>>, double, detail::DepthOf<X>>;
+  return Expression<detail::Padded<detail::NodeOf<X>, Depth>>{
+      {detail::node_of(x), margins, border, value}};
+}
+
+/// Stores `pad(x, margins, border, value)`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void pad(const X& x, D&& to, Margins margins, Border border, const detail::ScalarLike<X>& value,
+         const Stream& stream = Stream::synchronous()) {
+  detail::map("pad", pad(x, margins, border, value), std::forward<D>(to), stream);
+}
+
+/// Stores `pad(x, margins, border)`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void pad(const X& x, D&& to, Margins margins, Border border,
+         const Stream& stream = Stream::synchronous()) {
+  pad(x, std::forward<D>(to), margins, border, detail::ScalarLike<X>(), stream);
+}
+
+/// The image at another size, with OpenCV's CPU pixel centres. Its values are floats, not rounded
+/// until they are stored.
+template <class X, detail::RequireOperands<X> = 0>
+auto resize(const X& x, Size size, Interpolation interpolation = Interpolation::linear) {
+  return Expression<detail::Resized<detail::NodeOf<X>>>{{detail::node_of(x), size, interpolation}};
+}
+
+/// Stores `resize(x, size, interpolation)`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void resize(const X& x, D&& to, Size size, Interpolation interpolation = Interpolation::linear,
+            const Stream& stream = Stream::synchronous()) {
+  detail::map("resize", resize(x, size, interpolation), std::forward<D>(to), stream);
+}
+
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/engine/pair.hpp"
+#include "pitchmat/expr/arithmetic.hpp"
+#include "pitchmat/expr/expression.hpp"
+#include "pitchmat/expr/math.hpp"
+#include "pitchmat/ops/evaluate.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// The unit of an angle.
+enum class Angle : std::uint8_t { radians, degrees };
+
+/// The length of the vector (a, b), within 3 ulps, without overflow on the way.
+template <class A, class B = detail::ScalarLike<A>, detail::RequireOperands<A, B> = 0>
+auto magnitude(const A& a, const B& b) {
+  return detail::step(detail::Magnitude{}, a, b);
+}
+
+/// Stores `magnitude(a, b)`.
+template <class D, class A = detail::ScalarFor<D>, class B = detail::ScalarFor<D>,
+          detail::RequireOperands<A, B> = 0, detail::RequireDestination<D> = 0>
+void magnitude(const A& a, const B& b, D&& to, const Stream& stream = Stream::synchronous()) {
+  detail::map("magnitude", magnitude(a, b), std::forward<D>(to), stream);
+}
+
+/// The angle of the vector (a, b), from 0 up to but not including a turn, within 5 ulps.
+template <class A, class B = detail::ScalarLike<A>, detail::RequireOperands<A, B> = 0>
+auto phase(const A& a, const B& b, Angle unit = Angle::radians) {
+  return detail::step(detail::Phase{unit == Angle::degrees}, a, b);
+}
+
+/// Stores `phase(a, b, unit)`.
+template <class D, class A = detail::ScalarFor<D>, class B = detail::ScalarFor<D>,
+          detail::RequireOperands<A, B> = 0, detail::RequireDestination<D> = 0>
+void phase(const A& a, const B& b, D&& to, Angle unit = Angle::radians,
+           const Stream& stream = Stream::synchronous()) {
+  detail::map("phase", phase(a, b, unit), std::forward<D>(to), stream);
+}
+
+/// The x of the vector with that length and angle, within 4 ulps.
+template <class Length, class Turn, detail::RequireOperands<Length, Turn> = 0>
+auto polar_x(const Length& length, const Turn& angle, Angle unit = Angle::radians) {
+  return detail::step(detail::Multiply{}, length,
+                      detail::step(detail::Sinusoid<true>{unit == Angle::degrees}, angle));
+}
+
+/// The y of the vector with that length and angle, within 4 ulps.
+template <class Length, class Turn, detail::RequireOperands<Length, Turn> = 0>
+auto polar_y(const Length& length, const Turn& angle, Angle unit = Angle::radians) {
+  return detail::step(detail::Multiply{}, length,
+                      detail::step(detail::Sinusoid<false>{unit == Angle::degrees}, angle));
+}
+
+/// Stores `magnitude` and `phase` in one launch.
+template <class X, class Y, class D0, class D1, detail::RequireOperands<X, Y> = 0,
+          detail::RequireDestination<D0> = 0, detail::RequireDestination<D1> = 0>
+void to_polar(const X& x, const Y& y, D0&& length, D1&& angle, Angle unit = Angle::radians,
+              const Stream& stream = Stream::synchronous()) {
+  detail::map_both("to_polar", magnitude(x, y), phase(x, y, unit), std::forward<D0>(length),
+                   std::forward<D1>(angle), stream);
+}
+
+/// Stores `polar_x` and `polar_y` in one launch.
+template <class Length, class Turn, class D0, class D1, detail::RequireOperands<Length, Turn> = 0,
+          detail::RequireDestination<D0> = 0, detail::RequireDestination<D1> = 0>
+void from_polar(const Length& length, const Turn& angle, D0&& x, D1&& y,
+                Angle unit = Angle::radians, const Stream& stream = Stream::synchronous()) {
+  detail::map_both("from_polar", polar_x(length, angle, unit), polar_y(length, angle, unit),
+                   std::forward<D0>(x), std::forward<D1>(y), stream);
+}
+
+PITCHMAT_END_NAMESPACE
