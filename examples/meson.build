@@ -1,0 +1,39 @@
+examples = {}
+foreach name : ['quickstart', 'motion', 'pool', 'kernel']
+  source = files(name + '.cu')
+  examples += {
+    name: executable(name, on_cuda ? source : as_cpp.process(source), dependencies: pitchmat_dep),
+  }
+endforeach
+
+# These check their own results. Every example exits with 77, a skip, if it needs a GPU and has none.
+foreach name : ['quickstart', 'pool', 'kernel']
+  test(name, examples[name], suite: 'examples', timeout: 300)
+endforeach
+
+motion_cases = [
+  'finds_a_known_background',
+  'keeps_frames_in_order_round_the_ring',
+  'writes_pictures_in_true_colours',
+  'stops_at_the_frame_limit',
+  'makes_its_own_scene',
+  'refuses_a_short_last_frame',
+  'refuses_a_wrong_size_or_file',
+  'refuses_bad_options',
+  'refuses_an_unwritable_output',
+  'leaves_nothing_when_a_write_fails',
+]
+if on_cuda
+  motion_cases += 'says_when_there_is_no_gpu'
+endif
+
+test_motion = find_program('test_motion.py')
+foreach case : motion_cases
+  test(
+    'motion ' + case.replace('_', ' '),
+    test_motion,
+    args: [examples['motion'], case],
+    suite: 'examples',
+    timeout: 120,
+  )
+endforeach
