@@ -36,6 +36,20 @@ PITCHMAT_HD std::uint16_t round_to_16_bits(double value) {
   return static_cast<std::uint16_t>(sign | least(field + rounded, infinity));
 }
 
+/// A float or double that rounds to 16 bits as `value` itself would.
+template <class From>
+PITCHMAT_HD auto before_rounding(From value) {
+  if constexpr (std::is_same_v<From, float> || sizeof(From) <= 2) {
+    return static_cast<float>(value);
+  } else if constexpr (std::is_integral_v<From> && sizeof(From) == 8) {
+    // The bits that a double would lose are kept as one sticky bit.
+    const bool exact = value / (From{1} << 53) == 0 || (value & 0x7FF) == 0;
+    return static_cast<double>(exact ? value : (value & ~From{0x7FF}) | 0x800);
+  } else {
+    return static_cast<double>(value);
+  }
+}
+
 struct HalfFormat {
   using Native = __half;
 
@@ -111,11 +125,7 @@ class Float16 {
 
   /// The nearest value, ties to even; an infinity if the number is too large.
   template <class T, detail::Require<std::is_arithmetic_v<T>> = 0>
-  PITCHMAT_HD explicit Float16(T number)
-      : bits_(Format::encode(
-            static_cast<
-                std::conditional_t<std::is_same_v<T, float> || sizeof(T) <= 2, float, double>>(
-                number))) {}
+  PITCHMAT_HD explicit Float16(T number) : bits_(Format::encode(detail::before_rounding(number))) {}
 
   /// From CUDA's type of the same format.
   template <class T, detail::Require<is_native<T>> = 0>

@@ -59,14 +59,6 @@ PITCHMAT_HD To round_to_integer(From value) {
   }
 }
 
-/// A double that rounds to any narrower float as `value` itself would.
-template <class From>
-PITCHMAT_HD double keep_sticky_bit(From value) {
-  const bool exact = value / (From{1} << 53) == 0;
-  return static_cast<double>(exact || (value & 0x7FF) == 0 ? value
-                                                           : (value & ~From{0x7FF}) | 0x800);
-}
-
 // Written as instructions so that a build with --use_fast_math keeps subnormal numbers.
 PITCHMAT_HD inline float narrow(double value) {
 #ifdef __CUDA_ARCH__
@@ -103,8 +95,6 @@ PITCHMAT_HD To saturate_cast(From value) {
     return detail::clamp_integer<To>(value);
   } else if constexpr (std::is_integral_v<To>) {
     return detail::round_to_integer<To>(value);
-  } else if constexpr (detail::is_float16<To> && std::is_integral_v<From> && sizeof(From) == 8) {
-    return To(detail::keep_sticky_bit(value));
   } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, double>) {
     return detail::narrow(value);
   } else if constexpr (std::is_same_v<To, double> && std::is_same_v<From, float>) {
