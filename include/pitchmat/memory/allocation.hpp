@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -76,6 +77,7 @@ class Allocation : public Resource {
   void adopt(void* data, const std::shared_ptr<Timeline>& birth = nullptr) noexcept {
     data_ = data;
     birth_ = birth;
+    birth_mark_ = birth ? birth->mark() : 0;
     latest_ = birth.get();
   }
 
@@ -92,19 +94,26 @@ class Allocation : public Resource {
     const std::scoped_lock lock(mutex_);
     if (timeline != birth_ &&
         std::find(others_.begin(), others_.end(), timeline) == others_.end()) {
-      // Recorded at the first use elsewhere, so that memory kept to one stream costs no event.
-      if (birth_ && !born_) {
-        born_ = birth_->fence();
-      }
-      if (born_) {
-        backend::wait_for_event(timeline->handle(), born_->handle);
-      }
+      wait_for_birth(*timeline);
       if (others_.size() == others_.capacity()) {
         forget_finished_streams();
       }
       others_.push_back(timeline);
     }
     latest_.store(timeline.get(), std::memory_order_release);
+  }
+
+  void wait_for_birth(const Timeline& user) {
+    if (!birth_ || birth_->passed(birth_mark_)) {
+      return;
+    }
+    // Recorded at the first use elsewhere, so that memory kept to one stream costs no event.
+    if (!born_) {
+      born_ = birth_->fence();
+    }
+    if (born_) {
+      backend::wait_for_event(user.handle(), born_->handle);
+    }
   }
 
   // A matrix that lives for months may meet any number of short-lived streams.
@@ -144,6 +153,7 @@ class Allocation : public Resource {
   std::atomic<const Timeline*> latest_{nullptr};
   std::mutex mutex_;
   std::shared_ptr<Timeline> birth_;
+  std::uint64_t birth_mark_ = 0;
   Fence born_;
   std::vector<std::shared_ptr<Timeline>> others_;
   std::vector<Fence> fences_;

@@ -81,7 +81,10 @@ class BufferPool {
   [[nodiscard]] bool enabled() const { return pool_->enabled(); }
 
   /// Its counters now.
-  [[nodiscard]] PoolStatistics statistics() const { return pool_->statistics(); }
+  [[nodiscard]] PoolStatistics statistics() const {
+    detail::refuse_in_callback("statistics");
+    return pool_->statistics();
+  }
 
  private:
   friend class Placement<Space::device>;

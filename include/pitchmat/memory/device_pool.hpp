@@ -36,6 +36,7 @@ class DevicePool : public Resource {
   explicit DevicePool(int device) {
     const DeviceScope scope(device);
     device_ = scope.device();
+    device_bytes_ = backend::memory_info().total;
     if (backend::has_memory_pools()) {
       own_stream_ = make_resource<StreamResource>(device_, StreamFlags::non_blocking, 0);
       handle_ = backend::create_pool(device_);
@@ -106,14 +107,18 @@ class DevicePool : public Resource {
   /// Calls `allocate()`; if memory has run out, gives back what is cached and tries once more.
   template <class Allocate>
   void* insist(const char* operation, std::size_t bytes, Allocate allocate) const {
-    void* memory = allocate();
-    if (memory == nullptr && bytes <= backend::memory_info().total) {
+    // The driver would take all that is free before it turned down a hopeless request.
+    const bool possible = bytes <= device_bytes_;
+    void* memory = possible ? allocate() : nullptr;
+    if (memory == nullptr && possible) {
       backend::synchronize_device();
       trim(0);
       memory = allocate();
+      if (memory == nullptr) {
+        trim(0);
+      }
     }
     if (memory == nullptr) {
-      trim(0);
       const MemoryInfo info = backend::memory_info();
       throw OutOfMemory(message(operation, "cannot allocate ", bytes, " bytes on device ", device_,
                                 ", which has ", info.free, " free of ", info.total));
@@ -123,6 +128,7 @@ class DevicePool : public Resource {
 
  private:
   int device_;
+  std::size_t device_bytes_;
   backend::NativePool handle_{};
   std::shared_ptr<StreamResource> own_stream_;
   std::atomic<bool> enabled_{false};

@@ -19,6 +19,7 @@
 #include "pitchmat/memory/placement.hpp"
 #include "pitchmat/runtime/call.hpp"
 #include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/disposal.hpp"
 #include "pitchmat/runtime/stream.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
@@ -96,7 +97,7 @@ class BasicMat {
       const Pixel<T, C> pixel = saturate_cast<T>(value);
       for (int y = 0; y < rows(); ++y) {
         for (int x = 0; x < cols(); ++x) {
-          std::memcpy(&view_(y, x, 0), &pixel, sizeof(pixel));
+          std::memcpy(&view_(y, x, 0), pixel.values, sizeof(pixel));
         }
       }
     }
@@ -108,6 +109,7 @@ class BasicMat {
     if (view.empty()) {
       return;
     }
+    detail::refuse_in_callback("Mat");
     const auto reach = detail::backend::reach_of(view.data());
     if (!(S == Space::device ? reach.from_device : reach.from_host)) {
       detail::reject("Mat", S == Space::device ? "the pointer is to ordinary host memory"
@@ -159,7 +161,7 @@ class BasicMat {
   /// that work has been queued.
   [[nodiscard]] View<T, C, S> view(const Stream& stream) const {
     const detail::Call call("view", stream, detail::device_of(allocation_));
-    detail::note_use(allocation_, call.timeline());
+    detail::note_use(allocation_, call.later_timeline());
     return view_;
   }
 
@@ -225,10 +227,15 @@ class BasicMat {
   /// A deep copy with packed rows, made on the stream. A pinned matrix is copied by the host, once
   /// the transfers that use it are over.
   [[nodiscard]] BasicMat clone(const Stream& stream = Stream::synchronous()) const {
+    if (empty()) {
+      return BasicMat(size());
+    }
+    // Makes this matrix's device the one that a default stream allocates on.
+    const detail::Call call("clone", stream, detail::device_of(allocation_));
     BasicMat result(size(), stream);
     if constexpr (S == Space::device) {
       detail::CloneFromOpsCopyHpp<T, C>::run(*this, result, stream);
-    } else if (!empty()) {
+    } else {
       if (allocation_) {
         allocation_->wait_for_uses();
       }
@@ -246,6 +253,7 @@ class BasicMat {
     if (empty()) {
       return {};
     }
+    detail::refuse_in_callback("mapped");
     if (!allocation_ || !allocation_->mapped()) {
       detail::reject("mapped", "the matrix was not made as PinnedKind::mapped");
     }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <utility>
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/backend/types.hpp"
@@ -24,13 +26,15 @@ class Registration : public Allocation {
   }
 
   // The user frees the memory next, so its transfers cannot be left running.
-  bool release() noexcept override { return release_now(); }
+  bool release() noexcept override { return std::exchange(released_, true) || release_now(); }
 
  private:
   void give_back() noexcept override {
     PinnedIndex::instance().remove(data());
     backend::unpin(data());
   }
+
+  bool released_ = false;
 };
 
 }  // namespace detail
@@ -52,8 +56,8 @@ class ScopedPin {
     if (detail::PinnedIndex::instance().touches(memory, bytes)) {
       detail::reject("ScopedPin", "some of these ", bytes, " bytes are pinned already");
     }
-    allocation_ = detail::make_resource<detail::Registration>(const_cast<void*>(memory), bytes);
-    detail::PinnedIndex::instance().add(allocation_, false);
+    registration_ = detail::make_resource<detail::Registration>(const_cast<void*>(memory), bytes);
+    detail::PinnedIndex::instance().add(registration_, false);
   }
 
   /// Pins from the view's first byte to its last.
@@ -64,11 +68,21 @@ class ScopedPin {
   ScopedPin(const ScopedPin&) = delete;
   ScopedPin& operator=(const ScopedPin&) = delete;
   ScopedPin(ScopedPin&&) noexcept = default;
-  ScopedPin& operator=(ScopedPin&&) noexcept = default;
-  ~ScopedPin() = default;
+  ScopedPin& operator=(ScopedPin&& other) noexcept {
+    ScopedPin old(std::move(other));
+    registration_.swap(old.registration_);
+    return *this;
+  }
+
+  // Not left to the last handle, which a `PinnedMat` over this memory may hold.
+  ~ScopedPin() {
+    if (registration_ && detail::Disposal::instance().may_call_driver()) {
+      registration_->release();
+    }
+  }
 
  private:
-  detail::AllocationPtr allocation_;
+  detail::AllocationPtr registration_;
 };
 
 PITCHMAT_END_NAMESPACE

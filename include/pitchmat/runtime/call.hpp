@@ -6,6 +6,7 @@
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/disposal.hpp"
 #include "pitchmat/runtime/stream.hpp"
 #include "pitchmat/runtime/timeline.hpp"
 
@@ -18,27 +19,61 @@ class Call {
   Call(const char* operation, const Stream& stream, int data_device)
       : operation_(operation),
         scope_(stream.device_for(operation, data_device)),
-        timeline_(&stream.timeline()),
-        synchronous_(stream.kind_ == Stream::Kind::synchronous) {}
+        synchronous_(stream.kind_ == Stream::Kind::synchronous),
+        timeline_(synchronous_ ? &blocking_timeline(device()) : &stream.timeline()) {
+    if (synchronous_) {
+      timeline()->begin_blocking_call();
+    }
+  }
+
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  /// A blocking call leaves no work behind, even if it fails half-way.
+  ~Call() {
+    if (!synchronous_) {
+      return;
+    }
+    try {
+      if (unfinished_) {
+        timeline()->synchronize();
+      }
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed runs nothing more.
+    }
+    timeline()->end_blocking_call();
+  }
 
   [[nodiscard]] const char* operation() const { return operation_; }
   [[nodiscard]] int device() const { return scope_.device(); }
   [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return *timeline_; }
-  [[nodiscard]] NativeStream stream() const { return timeline()->handle(); }
   [[nodiscard]] bool synchronous() const { return synchronous_; }
+
+  /// Where to queue the call's work.
+  [[nodiscard]] NativeStream stream() const {
+    unfinished_ = true;
+    return timeline()->handle();
+  }
+
+  /// The timeline of work that the user queues on the same stream after this call.
+  [[nodiscard]] const std::shared_ptr<Timeline>& later_timeline() const {
+    return synchronous_ ? legacy_timeline(device()) : timeline();
+  }
 
   /// Blocks if the caller named no stream.
   void finish() const {
     if (synchronous_) {
-      Stream::wait_until_done(*timeline());
+      unfinished_ = false;
+      timeline()->synchronize();
+      Disposal::instance().collect();
     }
   }
 
  private:
   const char* operation_;
   DeviceScope scope_;
-  const std::shared_ptr<Timeline>* timeline_;
   bool synchronous_;
+  const std::shared_ptr<Timeline>* timeline_;
+  mutable bool unfinished_ = false;
 };
 
 /// The device that two operands share.

@@ -75,7 +75,10 @@ class Device {
   static int count() noexcept { return detail::backend::device_count(); }
 
   /// The calling thread's device. Throws `DeviceError` if there is none.
-  static Device current() { return Device(detail::backend::current_device()); }
+  static Device current() {
+    detail::refuse_in_callback("current");
+    return Device(detail::backend::current_device());
+  }
 
   /// Throws `InvalidArgument` if there is no such device.
   explicit Device(int index) : index_(index) {
@@ -87,16 +90,21 @@ class Device {
   [[nodiscard]] int index() const { return index_; }
 
   /// Makes this the calling thread's device, where new streams and matrices go.
-  void select() const { detail::backend::select_device(index_); }
+  void select() const {
+    detail::refuse_in_callback("select");
+    detail::backend::select_device(index_);
+  }
 
   /// Its name, compute capability and sizes.
   [[nodiscard]] DeviceProperties properties() const {
+    detail::refuse_in_callback("properties");
     const detail::DeviceScope scope(index_);
     return detail::backend::device_properties();
   }
 
   /// Its free and total memory. What a pool has cached does not count as free.
   [[nodiscard]] MemoryInfo memory() const {
+    detail::refuse_in_callback("memory");
     const detail::DeviceScope scope(index_);
     return detail::backend::memory_info();
   }

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <utility>
 
+#include "pitchmat/backend/backend.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/error.hpp"
@@ -71,8 +72,9 @@ class Disposal {
   }
 
  private:
-  // The driver has started by now, so this handler runs before the driver's own.
   Disposal() {
+    // Counting starts the driver, so that this handler runs before the driver's own.
+    static_cast<void>(backend::device_count());
     static_cast<void>(std::atexit([] { instance().exiting_ = true; }));
   }
 
@@ -103,7 +105,7 @@ class Disposal {
 /// On a callback's thread the driver may deadlock, so the library throws instead of calling it.
 inline void refuse_in_callback(const char* operation) {
   if (Disposal::in_callback()) {
-    reject(operation, "a stream's callback cannot queue work, allocate or wait");
+    reject(operation, "a stream's callback cannot use the device");
   }
 }
 

@@ -62,7 +62,10 @@ class Event {
   [[nodiscard]] Device device() const { return Device(state_->device); }
 
   /// Whether it has been reached. Does not block.
-  [[nodiscard]] bool query() const { return detail::backend::query_event(get()); }
+  [[nodiscard]] bool query() const {
+    detail::refuse_in_callback("query");
+    return detail::backend::query_event(get());
+  }
 
   /// Blocks until it has been reached.
   void synchronize() const {
@@ -72,7 +75,7 @@ class Event {
   }
 
   /// Blocks until both events have been reached and returns the time between them. Throws
-  /// `InvalidArgument` unless both have timing and have been recorded.
+  /// `InvalidArgument` unless both have timing, have been recorded and are on one device.
   [[nodiscard]] float milliseconds_since(const Event& start) const {
     for (const Event* event : {&start, this}) {
       if (!event->state_->timed) {
@@ -81,6 +84,10 @@ class Event {
       if (!event->state_->recorded) {
         detail::reject("milliseconds_since", "an event has not been recorded");
       }
+    }
+    if (start.state_->device != state_->device) {
+      detail::reject("milliseconds_since", "one event is on device ", start.state_->device,
+                     " and the other on device ", state_->device);
     }
     start.synchronize();
     synchronize();

@@ -45,8 +45,8 @@ struct Callback {
 
 }  // namespace detail
 
-/// An ordered queue of device work. Copies are handles to the same stream. Dropping the last one
-/// does not block, and the work still runs.
+/// An ordered queue of device work. Copies are handles to the same stream, and so is a stream that
+/// has been moved from. Dropping the last one does not block, and the work still runs.
 class Stream {
  public:
   /// A new blocking stream on the current device.
@@ -62,6 +62,10 @@ class Stream {
   explicit Stream(Device device, StreamFlags flags = StreamFlags::blocking, int priority = 0)
       : resource_(detail::make_resource<detail::StreamResource>(device.index(), flags, priority)) {}
 
+  Stream(const Stream&) = default;
+  Stream& operator=(const Stream&) = default;
+  ~Stream() = default;
+
   /// The legacy default stream of whichever device the data is on.
   static Stream default_stream() { return Stream(Kind::legacy); }
 
@@ -75,6 +79,7 @@ class Stream {
   /// Wraps a stream that stays the caller's, who may destroy it once this wrapper and its copies
   /// are gone, even while matrices that were used on it live on.
   static Stream borrow(NativeStream handle) {
+    detail::refuse_in_callback("borrow");
     handle = handle == nullptr ? detail::backend::null_stream() : handle;
     if (handle == detail::backend::per_thread_stream()) {
       return per_thread();
@@ -94,17 +99,33 @@ class Stream {
   [[nodiscard]] Device device() const { return Device(timeline()->device()); }
 
   /// Whether it is ordered against the default stream.
-  [[nodiscard]] StreamFlags flags() const { return detail::backend::stream_flags(get()); }
+  [[nodiscard]] StreamFlags flags() const {
+    detail::refuse_in_callback("flags");
+    return detail::backend::stream_flags(get());
+  }
 
   /// Its priority, after clamping.
-  [[nodiscard]] int priority() const { return detail::backend::stream_priority(get()); }
+  [[nodiscard]] int priority() const {
+    detail::refuse_in_callback("priority");
+    return detail::backend::stream_priority(get());
+  }
 
   /// Whether everything queued has finished. Does not block.
-  [[nodiscard]] bool query() const { return detail::backend::query_stream(get()); }
+  [[nodiscard]] bool query() const {
+    detail::refuse_in_callback("query");
+    return detail::backend::query_stream(get());
+  }
 
   /// Blocks until everything queued has finished. Then rethrows the first exception, if any, that
   /// a callback has thrown since the last such wait.
-  void synchronize() const { wait_until_done(*timeline()); }
+  void synchronize() const {
+    detail::refuse_in_callback("synchronize");
+    // A copy, because a callback may drop this handle meanwhile.
+    const std::shared_ptr<detail::Timeline> work = timeline();
+    work->synchronize();
+    detail::Disposal::instance().collect();
+    work->rethrow_failure();
+  }
 
   /// Moves the event to the end of the work queued so far. Throws `InvalidArgument` if the event
   /// is another device's.
@@ -151,13 +172,6 @@ class Stream {
 
   explicit Stream(Kind kind) : kind_(kind) {}
 
-  static void wait_until_done(detail::Timeline& timeline) {
-    detail::refuse_in_callback("synchronize");
-    detail::backend::synchronize_stream(timeline.handle());
-    detail::Disposal::instance().collect();
-    timeline.rethrow_failure();
-  }
-
   /// The device to run on, given where the data is.
   [[nodiscard]] int device_for(const char* operation, int data_device) const {
     detail::refuse_in_callback(operation);
@@ -173,6 +187,7 @@ class Stream {
     if (resource_) {
       return resource_->timeline();
     }
+    detail::refuse_in_callback("default stream");
     const int device = detail::backend::current_device();
     return kind_ == Kind::per_thread ? detail::per_thread_timeline(device)
                                      : detail::legacy_timeline(device);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -31,15 +33,39 @@ class Timeline {
   Timeline(backend::NativeStream handle, int device, const void* thread = nullptr)
       : handle_(handle), device_(device), thread_(thread) {}
 
+  /// The legacy stream as blocking calls use it. Between calls none of its work is left, so nothing
+  /// is queued on it then: even an event there would make all blocking streams wait for each other.
+  static std::shared_ptr<Timeline> of_blocking_calls(int device) {
+    auto timeline = std::make_shared<Timeline>(backend::legacy_stream(), device);
+    timeline->blocking_calls_only_ = true;
+    return timeline;
+  }
+
+  void begin_blocking_call() noexcept { ++blocking_calls_; }
+  void end_blocking_call() noexcept { --blocking_calls_; }
+
   /// For callers that hold the stream, and so know that it is open.
   [[nodiscard]] backend::NativeStream handle() const { return handle_; }
   [[nodiscard]] int device() const { return device_; }
 
-  /// Calls `use(handle)` if the handle is still good here, and keeps it good meanwhile.
+  /// Numbers the point after everything queued so far, at no cost on the device.
+  std::uint64_t mark() noexcept { return ++marks_; }
+
+  /// Whether a `synchronize` has shown that the stream is past that mark.
+  [[nodiscard]] bool passed(std::uint64_t mark) const { return passed_ >= mark; }
+
+  /// For callers that hold the stream.
+  void synchronize() {
+    const std::uint64_t mark = marks_;
+    backend::synchronize_stream(handle_);
+    passed_ = mark;
+  }
+
+  /// Calls `use(handle)` if work may be queued on it from here, and keeps it good meanwhile.
   template <class Use>
   bool with_handle(Use use) {
     const std::scoped_lock lock(mutex_);
-    if (!open_ || !on_own_thread()) {
+    if (!open_ || !on_own_thread() || between_calls()) {
       return false;
     }
     use(handle_);
@@ -50,7 +76,7 @@ class Timeline {
   Fence fence() {
     std::unique_lock lock(mutex_);
     if (open_) {
-      return record();
+      return between_calls() ? nullptr : record();
     }
     if (end_ || drained_) {
       return end_;
@@ -100,6 +126,8 @@ class Timeline {
   }
 
  private:
+  [[nodiscard]] bool between_calls() const { return blocking_calls_only_ && blocking_calls_ == 0; }
+
   [[nodiscard]] bool on_own_thread() const {
     return thread_ == nullptr || thread_ == this_thread();
   }
@@ -115,6 +143,10 @@ class Timeline {
   backend::NativeStream handle_;
   int device_;
   const void* thread_;
+  bool blocking_calls_only_ = false;
+  std::atomic<int> blocking_calls_{0};
+  std::atomic<std::uint64_t> marks_{0};
+  std::atomic<std::uint64_t> passed_{0};
   std::mutex mutex_;
   bool open_ = true;
   bool drained_ = false;
@@ -160,6 +192,11 @@ PITCHMAT_SHARED inline const std::shared_ptr<Timeline>& legacy_timeline(int devi
   static auto* const timelines = new PerDevice<Timeline>;
   return timelines->get(
       device, [device] { return std::make_shared<Timeline>(backend::legacy_stream(), device); });
+}
+
+PITCHMAT_SHARED inline const std::shared_ptr<Timeline>& blocking_timeline(int device) {
+  static auto* const timelines = new PerDevice<Timeline>;
+  return timelines->get(device, [device] { return Timeline::of_blocking_calls(device); });
 }
 
 PITCHMAT_SHARED inline const std::shared_ptr<Timeline>& per_thread_timeline(int device) {

@@ -21,9 +21,8 @@ inline const char* advice_for(cudaError_t status) {
     case cudaErrorNoDevice:
     case cudaErrorInsufficientDriver:
     case cudaErrorStubLibrary:
-      return "; this build needs an NVIDIA GPU and a driver for its CUDA version: check "
-             "nvidia-smi, "
-             "or build with PITCHMAT_HOST_BACKEND to run without one";
+      return "; this build needs an NVIDIA GPU and a driver for its CUDA version: "
+             "check nvidia-smi, or build with PITCHMAT_HOST_BACKEND to run without one";
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:
       return "; build for this GPU, for example with nvcc -arch=native";
@@ -43,6 +42,9 @@ inline void check(cudaError_t status, const char* action) {
 /// The answer of a query.
 inline bool check_ready(cudaError_t status, const char* action) {
   if (status == cudaErrorNotReady) {
+    if (cudaPeekAtLastError() == cudaErrorNotReady) {
+      static_cast<void>(cudaGetLastError());
+    }
     return false;
   }
   check(status, action);

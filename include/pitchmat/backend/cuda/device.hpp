@@ -12,8 +12,11 @@ PITCHMAT_BEGIN_NAMESPACE
 namespace detail::backend {
 
 inline int device_count() noexcept {
-  int count = 0;
-  return succeeded(cudaGetDeviceCount(&count)) ? count : 0;
+  static const int count = [] {
+    int found = 0;
+    return succeeded(cudaGetDeviceCount(&found)) ? found : 0;
+  }();
+  return count;
 }
 
 inline int current_device() {

@@ -68,7 +68,8 @@ inline void* allocate_pooled(const NativePool& pool, std::size_t bytes, NativeSt
 
 inline void free_pooled(const NativePool& pool, void* memory, std::size_t bytes,
                         NativeStream stream) noexcept {
-  submit(stream, [memory, bytes] { free_device(memory, bytes); });
+  // Nobody may ever wait for an idle stream, and a late free would hide an early release.
+  submit(stream, [memory, bytes] { free_device(memory, bytes); }, Start::if_idle);
   const std::scoped_lock lock(pool->mutex);
   pool->used -= bytes;
 }

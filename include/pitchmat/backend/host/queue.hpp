@@ -94,6 +94,9 @@ inline void Ticket::run() const {
   }
 }
 
+/// When a task runs: once it is waited for, or also at once if nothing is ahead of it.
+enum class Start : std::uint8_t { late, if_idle };
+
 /// Every queue of the simulated device, and the default stream's ordering against them.
 class Queues {
  public:
@@ -121,22 +124,30 @@ class Queues {
   }
 
   /// Queues a task behind whatever the default stream's rules put before it.
-  Ticket submit(Queue* queue, std::function<void()> task) {
-    const std::scoped_lock lock(mutex_);
+  Ticket submit(Queue* queue, std::function<void()> task, Start start) {
+    std::unique_lock lock(mutex_);
     std::vector<Ticket> earlier;
     for (const Entry& entry : entries_) {
       Queue* other = entry.queue.get();
       const Queue* named = queue == legacy_ ? other : queue;
       if ((queue == legacy_) != (other == legacy_) && named->flags() == StreamFlags::blocking) {
-        earlier.push_back(other->end());
+        if (Ticket end = other->end(); !end.done()) {
+          earlier.push_back(std::move(end));
+        }
       }
     }
-    return queue->append([earlier = std::move(earlier), task = std::move(task)] {
-      for (const Ticket& ticket : earlier) {
-        ticket.run();
+    const bool idle = earlier.empty() && queue->end().done();
+    Ticket ticket = queue->append([earlier = std::move(earlier), task = std::move(task)] {
+      for (const Ticket& before : earlier) {
+        before.run();
       }
       task();
     });
+    lock.unlock();
+    if (idle && start == Start::if_idle) {
+      ticket.run();
+    }
+    return ticket;
   }
 
   void run_all() {
@@ -165,8 +176,8 @@ class Queues {
   Queue* legacy_ = create(StreamFlags::blocking, 0);
 };
 
-inline Ticket submit(Queue* queue, std::function<void()> task) {
-  return Queues::instance().submit(queue, std::move(task));
+inline Ticket submit(Queue* queue, std::function<void()> task, Start start = Start::late) {
+  return Queues::instance().submit(queue, std::move(task), start);
 }
 
 }  // namespace detail::backend

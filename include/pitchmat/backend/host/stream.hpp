@@ -104,13 +104,8 @@ inline void destroy_event(NativeEvent event) noexcept {
 inline void record_event(NativeEvent event, NativeStream stream) {
   const auto time = std::make_shared<Marker::Time>();
   // An idle stream reaches the event at once, as it does on a device.
-  const bool idle =
-      stream != legacy_stream() && stream->end().done() && legacy_stream()->end().done();
-  const Ticket ticket = submit(stream, [time] { *time = std::chrono::steady_clock::now(); });
-  event->set({ticket, time});
-  if (idle) {
-    ticket.run();
-  }
+  const auto stamp = [time] { *time = std::chrono::steady_clock::now(); };
+  event->set({submit(stream, stamp, Start::if_idle), time});
 }
 
 inline void synchronize_event(NativeEvent event) {
