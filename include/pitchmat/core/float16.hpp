@@ -131,8 +131,9 @@ class Float16 {
   template <class T, detail::Require<is_native<T>> = 0>
   PITCHMAT_HD Float16(T native) : bits_(detail::bit_cast<std::uint16_t>(native)) {}
 
+  // Not `Require`: with it, nvcc never considers this conversion.
   /// To CUDA's type of the same format.
-  template <class T, detail::Require<is_native<T>> = 0>
+  template <class T, class = std::enable_if_t<std::is_same_v<T, typename Format::Native>>>
   PITCHMAT_HD operator T() const {
     return detail::bit_cast<T>(bits_);
   }
