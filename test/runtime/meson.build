@@ -1,0 +1,1 @@
+test_sources += files('callback.cpp', 'device.cpp', 'event.cpp', 'stream.cpp')
