@@ -1,0 +1,98 @@
+fs = import('fs')
+cpp = meson.get_compiler('cpp')
+
+bench_sources = files(
+  'cases/cases.cpp',
+  'cases/define.cpp',
+  'cases/transfer.cpp',
+  'harness/arena.cpp',
+  'harness/check.cpp',
+  'harness/driver.cpp',
+  'harness/job.cpp',
+  'harness/meter.cpp',
+  'harness/options.cpp',
+  'harness/pattern.cpp',
+  'harness/staging.cpp',
+  'harness/summary.cpp',
+  'harness/timing.cpp',
+  'harness/workspace.cpp',
+  'main.cpp',
+  'peers/peers.cpp',
+)
+bench_kernels = files(
+  'cases/accumulate.cu',
+  'cases/add.cu',
+  'cases/convert.cu',
+  'cases/copy.cu',
+  'cases/exp.cu',
+  'cases/exp_sum.cu',
+  'cases/fill.cu',
+)
+bench_deps = [pitchmat_dep]
+bench_args = []
+bench_peers = []
+
+if on_cuda
+  cuda_version = meson.get_compiler('cuda').version()
+
+  # cub::DeviceTransform came with CCCL 2.8.
+  if cuda_version.version_compare('>=12.9')
+    bench_kernels += files('peers/cub.cu', 'peers/cub_masked.cu')
+    bench_peers += 'CUB'
+  endif
+
+  # NPP: from pkg-config, else from the toolkit or the compiler's own paths (CPATH, LIBRARY_PATH).
+  npp_deps = []
+  npp_found = true
+  toolkit = fs.parent(fs.parent(find_program(meson.get_compiler('cuda').cmd_array()[-1]).full_path()))
+  foreach name : ['nppial', 'nppidei', 'npps', 'nppc']
+    package = '@0@-@1@.@2@'.format(name, cuda_version.split('.')[0], cuda_version.split('.')[1])
+    npp = dependency(package, method: 'pkg-config', required: false)
+    if not npp.found()
+      npp = cpp.find_library(name, dirs: toolkit / 'lib64', required: false)
+    endif
+    if not npp.found()
+      npp = cpp.find_library(name, required: false)
+    endif
+    npp_found = npp_found and npp.found()
+    npp_deps += npp
+  endforeach
+  if npp_found and cpp.has_header('npp.h', dependencies: [backend_dep, npp_deps])
+    bench_sources += files('peers/npp.cpp', 'peers/npp_call.cpp')
+    bench_deps += npp_deps
+    bench_peers += 'NPP'
+  endif
+endif
+
+# -Dauto_features=disabled leaves OpenCV out, for a program that needs no more than the toolkit.
+if get_option('auto_features').allowed()
+  opencv = dependency('opencv4', method: 'pkg-config', include_type: 'system', required: false)
+  # Debian's packages of single modules have no pkg-config file.
+  if not opencv.found() and fs.exists('/usr/include/opencv4/opencv2/imgproc.hpp')
+    opencv = declare_dependency(
+      compile_args: '-isystem/usr/include/opencv4',
+      dependencies: [cpp.find_library('opencv_imgproc'), cpp.find_library('opencv_core')],
+    )
+  endif
+  if opencv.found()
+    # A library of its own keeps OpenCV's flags away from nvcc.
+    bench_deps += declare_dependency(
+      link_with: static_library('bench_opencv', 'peers/opencv.cpp', dependencies: [pitchmat_dep, opencv]),
+    )
+    bench_peers += 'OpenCV'
+  endif
+endif
+
+foreach peer : bench_peers
+  bench_args += '-DBENCH_WITH_' + peer.to_upper()
+endforeach
+summary('benchmark peers', bench_peers.length() == 0 ? 'none' : ', '.join(bench_peers))
+
+# On the host back end the times mean nothing, but the harness and its checks run without a GPU.
+executable(
+  'bench',
+  on_cuda ? bench_kernels : as_cpp.process(bench_kernels),
+  bench_sources,
+  cpp_args: bench_args,
+  dependencies: bench_deps,
+)

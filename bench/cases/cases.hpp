@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/case.hpp"
+
+namespace bench {
+
+// Each appends one family, and has a file of its own.
+void fill_cases(Cases& cases);
+void copy_cases(Cases& cases);
+void convert_cases(Cases& cases);
+void add_cases(Cases& cases);
+void exp_cases(Cases& cases);
+void accumulate_cases(Cases& cases);
+void exp_sum_cases(Cases& cases);
+void transfer_cases(Cases& cases);
+
+/// Every family, and the variants with blob masks, shifted operands and transfers. Needs no device.
+Cases all_cases();
+
+}  // namespace bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+
+#include "harness/case.hpp"
+
+// Copies that go straight to the driver: the limit, the peers' transfers, and the harness's own,
+// which must not depend on the code under test.
+
+namespace bench::driver {
+
+/// Queues a flat `cudaMemcpyAsync`.
+void copy(const void* from, Memory from_memory, void* to, Memory to_memory, std::size_t bytes,
+          const pm::Stream& stream);
+
+/// A call that copies one image to another: flat if both are continuous, else `cudaMemcpy2DAsync`.
+Call bind_copy(const Image& from, const Image& to, const pm::Stream& stream);
+
+/// Clears the last error, and returns whether the device can still run work.
+bool recover(const pm::Stream& stream);
+
+}  // namespace bench::driver

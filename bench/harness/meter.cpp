@@ -1,0 +1,68 @@
+#include "harness/meter.hpp"
+
+#include <vector>
+
+#include "harness/check.hpp"
+#include "harness/driver.hpp"
+#include "harness/staging.hpp"
+#include "harness/timing.hpp"
+
+namespace bench {
+
+double Meter::measure(const Job& job, const Contender& contender) {
+  const bool on_cpu = contender.kind == Contender::Kind::cpu_peer;
+  const bool staged = job.what->with_transfers && !on_cpu;
+  const Memory memory = on_cpu ? Memory::ordinary : staged ? Memory::pinned : Memory::device;
+  const Rotation rotation = workspace_.prepare(job, memory, stream_);
+  const Rotation staging = staged ? workspace_.prepare_staging(job, stream_) : Rotation{};
+  const auto bind = [&](std::size_t set) {
+    return staged ? bind_with_transfers(contender, rotation.sets[set], staging.sets[set], stream_)
+                  : contender.bind(rotation.sets[set], stream_);
+  };
+
+  std::vector<Call> calls{bind(0)};
+  calls.front()();
+  stream_.synchronize();
+  check_result(job, rotation, stream_);
+  if (rounds_ == 0) {
+    return 0;
+  }
+  while (calls.size() < rotation.sets.size()) {
+    calls.push_back(bind(calls.size()));
+  }
+  return time_calls(calls, rounds_, stream_);
+}
+
+double Meter::limit(const Job& job) {
+  const auto [on_device, uploaded, downloaded] = job.traffic();
+  // A copy on the device both reads and writes each of its bytes.
+  return flat_copy(Memory::device, Memory::device, on_device / 2) +
+         flat_copy(Memory::pinned, Memory::device, uploaded) +
+         flat_copy(Memory::device, Memory::pinned, downloaded);
+}
+
+double Meter::flat_copy(Memory from, Memory to, std::size_t bytes) {
+  // To the nearest whole line, so that an odd length never slows the driver and flatters the rest.
+  constexpr int line = 256;
+  const auto lines = static_cast<int>((bytes + (line / 2)) / line);
+  if (lines == 0) {
+    return 0;
+  }
+  const std::tuple key{from, to, lines};
+  if (const auto found = flat_copies_.find(key); found != flat_copies_.end()) {
+    return found->second;
+  }
+  Case copy;
+  copy.operands.a = {{Depth::u8, 1}, from};
+  copy.operands.out = {{Depth::u8, 1}, to};
+  copy.reference = [](const Sample& sample) { return sample.a; };
+  const auto bind = [](const Images& images, const pm::Stream& stream) {
+    return driver::bind_copy(images.a, images.out, stream);
+  };
+  const double time =
+      measure({&copy, {"", {line, lines}}, Layout::whole}, {"limit", Contender::Kind::limit, bind});
+  flat_copies_.emplace(key, time);
+  return time;
+}
+
+}  // namespace bench

@@ -1,0 +1,80 @@
+#include "harness/options.hpp"
+
+#include <charconv>
+#include <stdexcept>
+#include <string>
+
+namespace bench {
+namespace {
+
+std::regex pattern(const std::string& text) {
+  try {
+    return std::regex(text);
+  } catch (const std::regex_error&) {
+    throw std::invalid_argument("'" + text + "' is not a regular expression");
+  }
+}
+
+int number(const std::string& option, const std::string& text, int least) {
+  int value = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, value).ptr != end || value < least) {
+    throw std::invalid_argument(option + " takes a whole number from " + std::to_string(least) +
+                                " up, not '" + text + "'");
+  }
+  return value;
+}
+
+}  // namespace
+
+const char* const Options::usage = R"(usage: bench [options] [FILTER]
+
+Checks and times pitchmat, the same-bytes copy limit and the peers. Prints the CSV
+op,size,layout,who,us,GB/s on standard output, and a summary on standard error.
+
+  FILTER         a regular expression, sought in "op,size,layout": 2160p, '^copy.*1080p,roi'
+  --who REGEX    only these contenders: 'pitchmat|limit'
+  --list         print the jobs and their contenders, and run nothing
+  --check        check the results, and time nothing
+  --rounds N     take the median of N rounds (default and least: 7)
+  --rotation MB  rotate buffers through this much memory (default 512; less measures the cache)
+
+Exits with 1 if pitchmat failed or gave a wrong result, and 2 on bad usage.
+)";
+
+Options Options::parse(int count, const char* const* arguments) {
+  Options options;
+  bool filtered = false;
+  bool check_only = false;
+  for (int index = 1; index < count; ++index) {
+    const std::string argument = arguments[index];
+    const auto value = [&] {
+      if (++index == count) {
+        throw std::invalid_argument(argument + " needs a value");
+      }
+      return std::string(arguments[index]);
+    };
+    if (argument == "--help" || argument == "-h") {
+      options.help = true;
+    } else if (argument == "--list") {
+      options.list = true;
+    } else if (argument == "--check") {
+      check_only = true;
+    } else if (argument == "--who") {
+      options.who = pattern(value());
+    } else if (argument == "--rounds") {
+      options.rounds = number(argument, value(), 7);
+    } else if (argument == "--rotation") {
+      options.rotation_bytes = static_cast<std::size_t>(number(argument, value(), 1)) << 20;
+    } else if (argument.rfind('-', 0) == 0 || filtered) {
+      throw std::invalid_argument("unexpected argument '" + argument + "'");
+    } else {
+      options.filter = pattern(argument);
+      filtered = true;
+    }
+  }
+  options.rounds = check_only ? 0 : options.rounds;
+  return options;
+}
+
+}  // namespace bench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <regex>
+
+namespace bench {
+
+/// The command line.
+struct Options {
+  std::regex filter{""};
+  std::regex who{""};
+  int rounds = 7;  ///< 0 to check only.
+  std::size_t rotation_bytes = std::size_t{512} << 20;
+  bool list = false;
+  bool help = false;
+
+  static const char* const usage;
+
+  /// Throws `std::invalid_argument`.
+  static Options parse(int count, const char* const* arguments);
+};
+
+}  // namespace bench

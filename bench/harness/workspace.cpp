@@ -1,0 +1,91 @@
+#include "harness/workspace.hpp"
+
+#include <algorithm>
+
+namespace bench {
+namespace {
+
+std::size_t divide_up(std::size_t a, std::size_t b) {
+  return (a + b - 1) / b;
+}
+
+/// Enough sets to fill the rotation, and two at least, so no call meets the last one's buffers.
+std::size_t count_sets(const Job& job, std::size_t rotation_bytes) {
+  std::size_t pixel_bytes = 0;
+  for (int index = 0; index < Images::count; ++index) {
+    pixel_bytes += job.what->operands[index].format.bytes();
+  }
+  const auto pixels = static_cast<std::size_t>(job.region(0).size().area());
+  return std::max<std::size_t>(2, divide_up(rotation_bytes, pixel_bytes * pixels));
+}
+
+/// A masked write may skip pixels that already hold their value, as they all would after one lap.
+/// So every other lap reads its source one row lower.
+void add_second_lap(std::vector<Images>& sets) {
+  const std::size_t count = sets.size();
+  for (std::size_t set = 0; set < count; ++set) {
+    Images lower = sets[set];
+    lower.a.data += lower.a.pitch;
+    sets.push_back(lower);
+  }
+}
+
+}  // namespace
+
+Rotation Workspace::prepare(const Job& job, Memory memory, const pm::Stream& stream) {
+  return carve(job, memory, false, stream);
+}
+
+Rotation Workspace::prepare_staging(const Job& job, const pm::Stream& stream) {
+  return carve(job, Memory::device, true, stream);
+}
+
+Rotation Workspace::carve(const Job& job, Memory memory, bool staging, const pm::Stream& stream) {
+  Rotation rotation;
+  rotation.sets.resize(count_sets(job, rotation_bytes_));
+  for (int index = 0; index < Images::count; ++index) {
+    const Operand& operand = job.what->operands[index];
+    if (!operand) {
+      continue;
+    }
+    const std::size_t pitch = operand.format.bytes() * job.frame.size.width;
+    const std::size_t stride =
+        divide_up(pitch * job.frame.size.height, Arena::alignment) * Arena::alignment;
+    const std::size_t first_bytes = stride + pitch;
+    const std::size_t all_bytes = (stride * rotation.sets.size()) + pitch;
+    const bool is_out = index == Images::out_index;
+
+    Rotation::Strip& strip = rotation.strips[index];
+    strip.memory = memory == Memory::device ? operand.memory : memory;
+    const int seed = staging && !is_out ? index + Images::count : index;
+    strip.pattern = &Pattern::get(operand.format.depth, operand.values, seed);
+    Arena& from = arena(strip.memory, index);
+    if (is_out || staging) {
+      // What another job left behind may be NaN or denormal in this job's depth.
+      const bool read = is_out && job.what->reads_destination() && strip.memory != Memory::pinned;
+      strip.data =
+          from.destination(*strip.pattern, read ? all_bytes : first_bytes, all_bytes, stream);
+    } else {
+      strip.data = from.source(*strip.pattern, all_bytes, stream);
+    }
+
+    const pm::Rect region = job.region(index);
+    std::byte* origin = strip.data + (pitch * region.y) + (operand.format.bytes() * region.x);
+    for (std::size_t set = 0; set < rotation.sets.size(); ++set) {
+      rotation.sets[set][index] = {origin + (stride * set), pitch, region.size(), operand.format,
+                                   strip.memory};
+    }
+  }
+  if (job.what->masked() && job.what->operands.a) {
+    add_second_lap(rotation.sets);
+  }
+  return rotation;
+}
+
+Arena& Workspace::arena(Memory memory, int operand) {
+  // Room for the rounding up to whole sets, so that an arena seldom has to grow.
+  const std::size_t least_bytes = rotation_bytes_ + (rotation_bytes_ / 8);
+  return arenas_.try_emplace({memory, operand}, memory, least_bytes).first->second;
+}
+
+}  // namespace bench

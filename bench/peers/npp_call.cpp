@@ -1,0 +1,40 @@
+#include "peers/npp_call.hpp"
+
+#include <cuda_runtime_api.h>
+
+namespace bench::npp_peer {
+namespace {
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  if (const cudaError_t status = cudaDeviceGetAttribute(&value, which, device);
+      status != cudaSuccess) {
+    throw std::runtime_error(cudaGetErrorString(status));
+  }
+  return value;
+}
+
+NppStreamContext context_of_device(int device) {
+  NppStreamContext context{};
+  context.nCudaDeviceId = device;
+  context.nMultiProcessorCount = attribute(cudaDevAttrMultiProcessorCount, device);
+  context.nMaxThreadsPerMultiProcessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor, device);
+  context.nMaxThreadsPerBlock = attribute(cudaDevAttrMaxThreadsPerBlock, device);
+  context.nSharedMemPerBlock = attribute(cudaDevAttrMaxSharedMemoryPerBlock, device);
+  context.nCudaDevAttrComputeCapabilityMajor = attribute(cudaDevAttrComputeCapabilityMajor, device);
+  context.nCudaDevAttrComputeCapabilityMinor = attribute(cudaDevAttrComputeCapabilityMinor, device);
+  return context;
+}
+
+}  // namespace
+
+NppStreamContext context_of(const pm::Stream& stream) {
+  static const NppStreamContext shared = context_of_device(pm::Device::current().index());
+  NppStreamContext context = shared;
+  context.hStream = stream.get();
+  context.nStreamFlags =
+      stream.flags() == pm::StreamFlags::blocking ? cudaStreamDefault : cudaStreamNonBlocking;
+  return context;
+}
+
+}  // namespace bench::npp_peer
