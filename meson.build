@@ -63,23 +63,25 @@ if get_option('examples')
   subdir('examples')
 endif
 if get_option('tests')
-  # Catch2 comes from the system, else from where scripts/test put it, else from its wrap.
-  catch2_lookup = {'version': '>=3.3', 'required': false, 'allow_fallback': false}
-  if not dependency('catch2-with-main', kwargs: catch2_lookup).found()
-    catch2 = dependency('Catch2', method: 'cmake', modules: 'Catch2::Catch2WithMain', kwargs: catch2_lookup)
-    fetched = meson.project_source_root() / '.tools/catch2/lib'
-    if not catch2.found() and import('fs').exists(fetched / 'libCatch2Main.a')
-      cpp = meson.get_compiler('cpp')
-      catch2 = declare_dependency(
-        version: '3.6.0',
-        include_directories: include_directories('.tools/catch2/include', is_system: true),
-        dependencies: [
-          cpp.find_library('Catch2Main', dirs: fetched, static: true),
-          cpp.find_library('Catch2', dirs: fetched, static: true),
-        ],
-      )
-    endif
-    if catch2.found()
+  # Catch2 comes from the system, else from its wrap. A copy that scripts/test fetched comes first,
+  # since it is there only if the system's was missing or unusable.
+  cpp = meson.get_compiler('cpp')
+  fetched = meson.project_source_root() / '.tools/catch2/lib'
+  optional = {'version': '>=3.3', 'required': false, 'allow_fallback': false}
+  if import('fs').exists(fetched / 'libCatch2Main.a')
+    catch2 = declare_dependency(
+      version: '3.6.0',
+      include_directories: include_directories('.tools/catch2/include', is_system: true),
+      dependencies: [
+        cpp.find_library('Catch2Main', dirs: fetched, static: true),
+        cpp.find_library('Catch2', dirs: fetched, static: true),
+      ],
+    )
+    meson.override_dependency('catch2-with-main', catch2)
+  elif not dependency('catch2-with-main', kwargs: optional).found()
+    # CMake looks far afield, and may find a build that needs another libstdc++.
+    catch2 = dependency('Catch2', method: 'cmake', modules: 'Catch2::Catch2WithMain', kwargs: optional)
+    if catch2.found() and cpp.links('', dependencies: catch2, name: 'Catch2 found by CMake')
       meson.override_dependency('catch2-with-main', catch2)
     endif
   endif
