@@ -3,7 +3,13 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>=1.3.0',
-  default_options: ['buildtype=release', 'cpp_std=c++17', 'cuda_std=c++17', 'warning_level=2'],
+  default_options: [
+    'buildtype=release',
+    'b_ndebug=if-release',  # Otherwise Meson turns on CUB's assertions, even in a release build.
+    'cpp_std=c++17',
+    'cuda_std=c++17',
+    'warning_level=2',
+  ],
 )
 
 backend = get_option('back_end')
