@@ -154,6 +154,19 @@ struct Pack {
     }
   }
 
+  /// Moves the window on by `Step` registers if the shift has that bit.
+  template <int Step>
+  static PITCHMAT_HD void skip_registers(std::uint32_t* window, std::uint32_t shift) {
+    if constexpr (4 * Step >= element && 4 * Step < word) {
+      PITCHMAT_UNROLL
+      for (int i = 0; i < registers + Step; ++i) {
+        const std::uint32_t here = window[i];
+        const std::uint32_t later = window[i + Step];
+        window[i] = (shift & (4 * Step)) != 0 ? later : here;
+      }
+    }
+  }
+
   // No branches, so that every load of a thread is issued before the first is waited for.
   static PITCHMAT_HD Pack load_shifted(const unsigned char* from) {
     const auto shift = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(from) % word);
@@ -164,14 +177,8 @@ struct Pack {
       window.write(i, load_word<word>(first + (std::ptrdiff_t{i} * word)));
     }
     window.write(bytes / word, load_word<word>(first + (shift == 0 ? bytes - word : bytes)));
-    PITCHMAT_UNROLL
-    for (int step = word / 8; step != 0 && step * 4 >= element; step /= 2) {
-      const bool moves = (shift & static_cast<std::uint32_t>(step * 4)) != 0;
-      PITCHMAT_UNROLL
-      for (int i = 0; i < registers + step; ++i) {
-        window.bits[i] = moves ? window.bits[i + step] : window.bits[i];
-      }
-    }
+    skip_registers<2>(window.bits, shift);
+    skip_registers<1>(window.bits, shift);
     Pack pack{};
     PITCHMAT_UNROLL
     for (int i = 0; i < registers; ++i) {

@@ -110,7 +110,7 @@ inline constexpr int channels_of = NodeOf<X>::channels;
 
 /// What braces mean beside an `X`.
 template <class X>
-using ScalarLike = Scalar<channels_of<X>>;
+using ScalarLike = NotDeduced<Scalar<channels_of<X>>>;
 
 /// A constant as a real number, which makes the step that takes it scaled arithmetic.
 template <class X>

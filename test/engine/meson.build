@@ -1,0 +1,6 @@
+test_sources += files(
+  'alignment.cu',
+  'operands.cu',
+  'plan.cpp',
+  'shapes.cu',
+)

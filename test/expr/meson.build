@@ -1,0 +1,4 @@
+test_sources += files(
+  'expression.cu',
+  'fusion.cu',
+)

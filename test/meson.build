@@ -1,0 +1,47 @@
+catch2_dep = dependency('catch2-with-main', version: '>=3.3', include_type: 'system')
+test_deps = [pitchmat_dep, catch2_dep, declare_dependency(include_directories: '.')]
+support = static_library('support', 'support/board.cpp', 'support/depth.cpp', dependencies: test_deps)
+
+# Each folder adds to these lists, and becomes one program.
+folders = ['core', 'runtime', 'memory', 'expr', 'engine', 'ops', 'opencv']
+opencv_test_sources = []
+programs = {}
+foreach folder : folders
+  test_sources = []
+  subdir(folder)
+  programs += {folder: test_sources}
+endforeach
+subdir('misuse')
+
+fs = import('fs')
+foreach name, files : programs
+  if files.length() == 0
+    test(name, find_program('sh'), args: ['-c', 'echo "OpenCV was not found"; exit 77'])
+    continue
+  endif
+  sources = []
+  foreach file : files
+    sources += on_cuda or not fs.name(file).endswith('.cu') ? file : as_cpp.process(file)
+  endforeach
+  program = executable(
+    'test_' + name,
+    sources,
+    link_with: support,
+    dependencies: test_deps + (name == 'opencv' ? [opencv_dep] : []),
+  )
+  test(
+    name,
+    find_program('sh'),
+    # Catch2 exits with 4 when every test is skipped; Meson's code for that is 77.
+    args: [
+      '-c', '"$0" "$@"; status=$?; [ $status -eq 4 ] && exit 77; exit $status',
+      program,
+    ],
+    # A test that holds one stream back needs the others on hardware queues of their own.
+    env: {'CUDA_DEVICE_MAX_CONNECTIONS': '32'},
+    # One of the memory tests asks for the whole card.
+    is_parallel: not (on_cuda and name == 'memory'),
+    suite: 'catch2',
+    timeout: 600,
+  )
+endforeach

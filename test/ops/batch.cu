@@ -1,0 +1,88 @@
+#include <deque>
+
+#include "support/check.hpp"
+
+namespace {
+
+void add_to_each(const std::vector<pm::Mat<u8, 3>>& from, std::vector<pm::Mat<u8, 3>>& to,
+                 const pm::Stream& stream) {
+  pm::evaluate_batch(
+      from.size(), [&](int i) { return from[i] + i; }, [&](int i) -> auto& { return to[i]; },
+      stream);
+}
+
+}  // namespace
+
+TEST_CASE("a batch takes items of different sizes, layouts and numbers", "[batch]") {
+  need_device();
+  for (const int count : {0, 1, 2, 7, 400}) {
+    Trial trial;
+    std::deque<Image<u8, 3>> from;
+    std::deque<Image<u8, 3>> to;
+    std::vector<pm::Mat<u8, 3>> sources;
+    std::vector<pm::Mat<u8, 3>> destinations;
+    for (int i = 0; i < count; ++i) {
+      trial.size = {i == 5 ? 0 : 1 + trial.below(i < 7 ? 900 : 20), 1 + trial.below(3)};
+      sources.push_back(from.emplace_back(trial).mat);
+      destinations.push_back(to.emplace_back(trial).mat);
+    }
+    add_to_each(sources, destinations, trial.stream);
+    for (int i = 0; i < count; ++i) {
+      to[i].expect([&](int y, int x, int c) { return from[i](y, x, c) + i; });
+    }
+  }
+}
+
+TEST_CASE("a batch reads every source as it was, and allocates empty destinations", "[batch]") {
+  need_device();
+  const Image<u8, 3> a{1, 2, 3};
+  const Image<u8, 3> b{10, 20, 30};
+  std::vector<pm::Mat<u8, 3>> to{b.mat, a.mat, {}};
+  add_to_each({a.mat, b.mat, a.mat}, to, pm::Stream::synchronous());
+  CHECK(b.values() == Values{1, 2, 3});
+  CHECK(a.values() == Values{11, 21, 31});
+  CHECK(values_of(to[2]) == Values{3, 4, 5});
+}
+
+TEST_CASE("one bad item refuses the whole batch", "[batch]") {
+  need_device();
+  const Image<u8, 3> one{1, 2, 3};
+  const Image<u8, 3> two{1, 2, 3, 4, 5, 6};
+  const pm::Stream stream;
+  std::vector<pm::Mat<u8, 3>> to{{}, two.mat};
+  CHECK(refusal([&] { add_to_each({one.mat, one.mat}, to, stream); }) ==
+        "pitchmat: evaluate_batch: the destination is 2x1 but the result is 1x1, in item 1");
+  to.push_back(two.mat.col(1));
+  CHECK(refusal([&] { add_to_each({one.mat, two.mat, one.mat}, to, stream); }) ==
+        "pitchmat: evaluate_batch: two destinations overlap");
+  CHECK(to[0].empty());
+  two.expect_unchanged();
+  CHECK(refusal([&] {
+          pm::evaluate_batch(-1, [&](int) { return one.mat; }, [&](int) { return one.mat; });
+        }) == "pitchmat: evaluate_batch: the count -1 is outside 0 to 2147483647");
+}
+
+TEST_CASE("a letterboxed batch equals its items evaluated one by one", "[batch]") {
+  need_device();
+  Trial trial{{90, 60}};
+  const Image<u8, 3> frame(trial);
+  const pm::Rect crops[] = {{0, 0, 90, 45}, {5, 7, 11, 22}, {40, 30, 16, 16}};
+  const pm::Size sizes[] = {{20, 10}, {10, 20}, {20, 20}};
+  const auto item = [&](int i) {
+    const auto fitted = pm::resize(pm::pick<2, 1, 0>(frame.mat(crops[i])), sizes[i]);
+    return pm::pad(fitted, {20 - sizes[i].height, 0, 0, 20 - sizes[i].width}, pm::Border::constant,
+                   114) *
+           (1 / 255.0);
+  };
+  const pm::Mat<f16> together({20, 180}, trial.stream);
+  const pm::Mat<f16> apart({20, 180}, trial.stream);
+  const auto slot = [](const pm::Mat<f16>& tensor, int i) {
+    return pm::planar<3>(tensor.row_range(60 * i, 60 * (i + 1)));
+  };
+  pm::evaluate_batch(3, item, [&](int i) { return slot(together, i); }, trial.stream);
+  for (int i = 0; i < 3; ++i) {
+    pm::evaluate(item(i), slot(apart, i), trial.stream);
+  }
+  CHECK(values_of(together) == values_of(apart));
+  CHECK(values_of(together)[0] == depth_of<f16>().stored(114 / 255.0));
+}

@@ -1,0 +1,18 @@
+test_sources += files(
+  'accumulate.cu',
+  'add.cu',
+  'arithmetic.cu',
+  'batch.cu',
+  'bitwise.cu',
+  'channels.cu',
+  'comparison.cu',
+  'convert.cu',
+  'convert_scaled.cu',
+  'copy.cu',
+  'fill.cu',
+  'geometry.cu',
+  'lookup.cu',
+  'math.cu',
+  'polar.cu',
+  'transform.cu',
+)
