@@ -30,7 +30,7 @@ struct Exp {
 
 struct ExpSum {
   __device__ float operator()(std::uint8_t a, std::uint8_t b) const {
-    return expf(a * (1 / 255.F)) + expf(b * (1 / 255.F));
+    return expf(static_cast<float>(a) * (1 / 255.F)) + expf(static_cast<float>(b) * (1 / 255.F));
   }
 };
 
