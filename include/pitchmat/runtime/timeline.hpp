@@ -109,6 +109,19 @@ class Timeline {
     }
   }
 
+  /// What reductions keep for this stream, from `make()` the first time. For callers that hold it.
+  template <class Make>
+  void* scratch(Make make) {
+    const std::scoped_lock lock(scratch_mutex_);
+    if (!scratch_) {
+      scratch_ = make();
+    }
+    return scratch_.get();
+  }
+
+  /// Called before `close`, so that the memory is freed in the stream's order.
+  void drop_scratch() noexcept { scratch_ = nullptr; }
+
   /// Keeps a callback's exception, unless an earlier one is still waiting.
   void keep_failure(std::exception_ptr failure) noexcept {
     const std::scoped_lock lock(failure_mutex_);
@@ -154,6 +167,8 @@ class Timeline {
   // A lock of its own: a callback must not wait for a thread that is inside the driver.
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
+  std::mutex scratch_mutex_;
+  std::shared_ptr<void> scratch_;
 };
 
 /// Keeps a timeline open for as long as the stream has a wrapper.
@@ -170,6 +185,7 @@ class StreamResource : public Resource {
   [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
 
   bool release() noexcept override {
+    timeline_->drop_scratch();
     timeline_->close(timeline_.use_count() > 1);
     if (owned_) {
       backend::destroy_stream(timeline_->handle());
