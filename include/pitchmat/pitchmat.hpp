@@ -3,3 +3,12 @@
 // The whole library.
 
 #include "pitchmat/elementwise.hpp"
+#include "pitchmat/ops/extrema.hpp"
+#include "pitchmat/ops/generate.hpp"
+#include "pitchmat/ops/integral.hpp"
+#include "pitchmat/ops/norm.hpp"
+#include "pitchmat/ops/normalize.hpp"
+#include "pitchmat/ops/reduce_axis.hpp"
+#include "pitchmat/ops/statistics.hpp"
+#include "pitchmat/ops/sum.hpp"
+#include "pitchmat/ops/where.hpp"

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pitchmat/backend/collective.hpp"
+#include "pitchmat/backend/launch.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/layout.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/view.hpp"
+#include "pitchmat/engine/reduce/run.hpp"
+#include "pitchmat/engine/reduce/sums.hpp"
+#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/runtime/call.hpp"
+
+// An integral image in three launches, over bands of a few rows of the result: sum each column of
+// each band, run those sums down the bands, then scan along each band. Every sum stays in its exact
+// type until the one store, and only the sums of whole bands go through memory.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+inline constexpr int band_rows = tuning::rows_at_once;
+
+/// A sum for each column of each band of each channel.
+template <class Total>
+struct BandSums {
+  Total* data;
+  std::uint32_t columns;
+  std::uint32_t bands;
+
+  /// A strip is one channel of one band; a band's channels are neighbours.
+  [[nodiscard]] PITCHMAT_HD Total& at(std::uint64_t strip, std::uint32_t column) const {
+    return data[(strip * columns) + column];
+  }
+};
+
+/// The image with a row of zeros above it and a column of zeros to its left.
+template <class Types, class Source>
+struct Bands {
+  using Total = typename Types::Total;
+  using Column = Pixel<Total, band_rows>;
+  static constexpr int channels = Source::channels;
+
+  Source source;
+  Size size;
+  BandSums<Total> sums;
+
+  /// The running sums down one column of a strip, from `total`.
+  [[nodiscard]] PITCHMAT_HD Column running(std::uint64_t strip, std::uint32_t column,
+                                           Total total) const {
+    Run<typename Types::T, band_rows> run{};
+    if (column > 0 && size.height > 0) {
+      const std::int64_t y = (static_cast<std::int64_t>(strip / channels) * band_rows) - 1;
+      const auto runs =
+          source.template down<band_rows>(y, 1, size.height, static_cast<int>(column - 1));
+      PITCHMAT_UNROLL
+      for (std::uint32_t c = 0; c < channels; ++c) {
+        if (c == strip % channels) {
+          run = runs[static_cast<int>(c)];
+        }
+      }
+    }
+    Column result{};
+    PITCHMAT_UNROLL
+    for (int i = 0; i < band_rows; ++i) {
+      total += run.chosen[i] ? Types::template term<Total>(run.values[i]) : Total{0};
+      result[i] = total;
+    }
+    return result;
+  }
+};
+
+template <class Image>
+struct SumBands {
+  Image image;
+  std::uint32_t blocks_per_strip;
+
+  PITCHMAT_HD void operator()(std::uint32_t block, std::uint32_t thread) const {
+    const std::uint32_t strip = block / blocks_per_strip;
+    const std::uint32_t column = (block % blocks_per_strip * tuning::integral_threads) + thread;
+    if (column < image.sums.columns) {
+      image.sums.at(strip, column) = image.running(strip, column, 0)[band_rows - 1];
+    }
+  }
+};
+
+/// Replaces each sum with that of the bands above it.
+template <class Total>
+struct RunDownBands {
+  BandSums<Total> sums;
+  std::uint64_t per_band;
+
+  PITCHMAT_HD void operator()(std::uint32_t block, std::uint32_t thread) const {
+    constexpr std::uint32_t together = 2 * tuning::rows_at_once;
+    const std::uint64_t index = (std::uint64_t{block} * tuning::integral_threads) + thread;
+    Total above = 0;
+    for (std::uint32_t first = 0; index < per_band && first < sums.bands; first += together) {
+      Total own[together];
+      PITCHMAT_UNROLL
+      for (std::uint32_t i = 0; i < together; ++i) {
+        own[i] = sums.data[(least(first + i, sums.bands - 1) * per_band) + index];
+      }
+      PITCHMAT_UNROLL
+      for (std::uint32_t i = 0; i < together; ++i) {
+        if (first + i < sums.bands) {
+          sums.data[((first + i) * per_band) + index] = above;
+        }
+        above += own[i];
+      }
+    }
+  }
+};
+
+template <class Image, class T>
+struct ScanBands {
+  using State = typename Image::Column;
+
+  Image image;
+  View<T, Image::channels> to;
+
+  static PITCHMAT_HD State identity() { return {}; }
+
+  static PITCHMAT_HD State merge(State a, const State& b) {
+    PITCHMAT_UNROLL
+    for (int i = 0; i < band_rows; ++i) {
+      a[i] += b[i];
+    }
+    return a;
+  }
+
+  [[nodiscard]] PITCHMAT_HD State gather(std::uint32_t strip, std::uint32_t column) const {
+    return image.running(strip, column, image.sums.at(strip, column));
+  }
+
+  PITCHMAT_HD void finish(std::uint32_t strip, std::uint32_t column, const State& state) const {
+    const auto y = static_cast<int>(strip / Image::channels * band_rows);
+    PITCHMAT_UNROLL
+    for (int i = 0; i < band_rows; ++i) {
+      if (i < to.rows() - y) {
+        to(y + i, static_cast<int>(column), static_cast<int>(strip % Image::channels)) =
+            from_total<T>(state[i]);
+      }
+    }
+  }
+};
+
+template <class Types, class Source, class T, int C>
+void queue_integral(const Source& source, Size size, const View<T, C>& to, const Call& call) {
+  using Image = Bands<Types, Source>;
+  using Total = typename Types::Total;
+  constexpr int threads = tuning::integral_threads;
+  const auto columns = static_cast<std::uint32_t>(to.cols());
+  const std::uint32_t bands = divide_up(static_cast<std::uint32_t>(to.rows()), band_rows);
+  const std::uint64_t per_band = std::uint64_t{columns} * C;
+
+  const AllocationPtr memory = allocate_on_device(
+      checked_bytes(call.operation(), static_cast<int>(bands), per_band * sizeof(Total)), call);
+  memory->use(call.timeline());
+  const Image image{source, size, {static_cast<Total*>(memory->data()), columns, bands}};
+
+  const std::uint32_t blocks_per_strip = divide_up(columns, threads);
+  backend::launch<threads>(SumBands<Image>{image, blocks_per_strip}, bands * C * blocks_per_strip,
+                           call.device(), call.stream());
+  backend::launch<threads>(RunDownBands<Total>{image.sums, per_band},
+                           static_cast<std::uint32_t>(divide_up(per_band, threads)), call.device(),
+                           call.stream());
+  backend::scan_blocks<threads>(ScanBands<Image, T>{image, to}, bands * C, columns, call.device(),
+                                call.stream());
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

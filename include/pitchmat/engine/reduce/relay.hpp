@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/saturate.hpp"
+#include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/destination.hpp"
+#include "pitchmat/engine/map.hpp"
+#include "pitchmat/engine/readers.hpp"
+#include "pitchmat/engine/reduce/scratch.hpp"
+#include "pitchmat/engine/reduce/whole.hpp"
+#include "pitchmat/expr/expression.hpp"
+#include "pitchmat/expr/nodes.hpp"
+
+// A reduction whose result stays on the device, as a constant of the expression evaluated next.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// A real constant that is in device memory.
+struct Relayed : RealConstant<1> {
+  const double* address;
+};
+
+inline Expression<Relayed> relayed(const double* address) {
+  return {{{}, address}};
+}
+
+template <class Real>
+struct RelayedReader : Unconstrained {
+  using Value = Real;
+  static constexpr int channels = 1;
+  static constexpr int unit_bytes = 0;
+
+  const double* address;
+
+  template <int N, Access>
+  [[nodiscard]] PITCHMAT_HD double fetch(int /*y*/, std::int64_t /*x*/) const {
+    return *address;
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<Real, 1> at(double fetched, int /*i*/) const {
+    return {saturate_cast<Real>(fetched)};
+  }
+};
+
+template <class Real, int Flat>
+RelayedReader<Real> lower(const Relayed& node, Binding& /*binding*/) {
+  return {{}, node.address};
+}
+
+/// Calls `reduce(size, results, call)`, then stores `formula(image, results.values)`.
+template <class Node, class Mask, class D, class Reduce, class Formula>
+void reduce_then_map(const char* operation, const Selection<Node, Mask>& selection, D&& to,
+                     const Stream& stream, Reduce reduce, Formula formula) {
+  if constexpr (channels_fit<Expression<Node>, D>()) {
+    auto target = destination_of(std::forward<D>(to));
+    Survey survey = survey_selection(operation, selection);
+    target.survey(survey);
+    if (survey.size.empty()) {
+      return;
+    }
+    const Call call(operation, stream, survey.device);
+    Scratch& scratch = Scratch::of(call);
+    const std::scoped_lock lock(scratch.relay_mutex());
+    reduce(survey.size, Results{nullptr, scratch.relay()}, call);
+    map_node(operation, formula(Expression<Node>{selection.node}, scratch.relay()).node,
+             std::move(target), stream);
+  }
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/engine/pack.hpp"
+
+// A reducer works on one channel, a run at a time. It is stateless, and has
+//   Local, start()             what a thread keeps as it goes
+//   add(local, run, place)     takes in a run; `place` orders runs as rows do
+//   State, close(local)        what threads exchange
+//   merge(a, b)                of two states
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// `N` values of one channel, and whether each counts.
+template <class T, int N>
+struct Run {
+  T values[N];
+  bool chosen[N];
+
+  /// The values in words, with `neutral` for those that do not count.
+  [[nodiscard]] PITCHMAT_HD Pack<T, N> packed(T neutral) const {
+    Pack<T, N> pack{};
+    PITCHMAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      pack.set(i, chosen[i] ? values[i] : neutral);
+    }
+    return pack;
+  }
+};
+
+/// A row in the high half and a column in the low half.
+using Place = std::uint64_t;
+
+PITCHMAT_HD inline Place place_of(int y, std::int64_t x) {
+  return (static_cast<Place>(y) << 32) | static_cast<std::uint32_t>(x);
+}
+
+/// A base for reducers whose threads keep just what they exchange.
+template <class Kept>
+struct Keeps {
+  using Local = Kept;
+  using State = Kept;
+
+  static PITCHMAT_HD State close(const Local& local) { return local; }
+};
+
+/// Two reducers in one pass.
+template <class First, class Second>
+struct Together {
+  struct Local {
+    typename First::Local first;
+    typename Second::Local second;
+  };
+
+  struct State {
+    typename First::State first;
+    typename Second::State second;
+  };
+
+  static PITCHMAT_HD Local start() { return {First::start(), Second::start()}; }
+
+  template <class T, int N>
+  static PITCHMAT_HD void add(Local& local, const Run<T, N>& run, Place place) {
+    First::add(local.first, run, place);
+    Second::add(local.second, run, place);
+  }
+
+  static PITCHMAT_HD State close(const Local& local) {
+    return {First::close(local.first), Second::close(local.second)};
+  }
+
+  static PITCHMAT_HD State merge(const State& a, const State& b) {
+    return {First::merge(a.first, b.first), Second::merge(a.second, b.second)};
+  }
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

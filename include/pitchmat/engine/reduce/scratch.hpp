@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/memory/allocation.hpp"
+#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/device.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// The device memory that one stream's reductions share. A stream runs its kernels one after
+/// another, and each leaves this as the next needs it, whichever threads queued them.
+class Scratch {
+ public:
+  explicit Scratch(const Call& call)
+      : memory_(allocate_on_device(header_bytes + tuning::reduce_scratch_bytes, call)),
+        multiprocessors_(count_multiprocessors(call.device())) {
+    memory_->use(call.timeline());
+    backend::zero(arrivals(), sizeof(std::uint32_t), call.stream());
+  }
+
+  /// The scratch of the call's stream, made on first use and released with that stream.
+  static Scratch& of(const Call& call) {
+    return *static_cast<Scratch*>(
+        call.timeline()->scratch([&] { return std::make_shared<Scratch>(call); }));
+  }
+
+  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+  [[nodiscard]] std::uint32_t* arrivals() const { return at<std::uint32_t>(0); }
+
+  template <class State>
+  [[nodiscard]] State* partials() const {
+    return at<State>(header_bytes);
+  }
+
+  /// A few numbers for one kernel to leave to the next. Hold `relay_mutex` while queueing both.
+  [[nodiscard]] double* relay() const { return at<double>(header_bytes / 2); }
+  std::mutex& relay_mutex() { return relay_mutex_; }
+
+ private:
+  static constexpr std::size_t header_bytes = 256;
+
+  // Asking the driver takes far longer than a reduction.
+  static int count_multiprocessors(int device) {
+    static auto* const counts = new PerDevice<int>;
+    return *counts->get(
+        device, [] { return std::make_shared<int>(backend::device_properties().multiprocessors); });
+  }
+
+  template <class T>
+  [[nodiscard]] T* at(std::size_t offset) const {
+    return reinterpret_cast<T*>(static_cast<unsigned char*>(memory_->data()) + offset);
+  }
+
+  AllocationPtr memory_;
+  int multiprocessors_;
+  std::mutex relay_mutex_;
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/core/saturate.hpp"
+#include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/destination.hpp"
+#include "pitchmat/engine/lower.hpp"
+#include "pitchmat/engine/plan.hpp"
+#include "pitchmat/engine/readers.hpp"
+#include "pitchmat/engine/reduce/run.hpp"
+#include "pitchmat/expr/selection.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+struct EverywhereReader : Unconstrained {
+  static constexpr int unit_bytes = 0;
+
+  template <int N, Access>
+  [[nodiscard]] PITCHMAT_HD Nothing fetch(int /*y*/, std::int64_t /*x*/) const {
+    return {};
+  }
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<std::uint8_t, 1> at(Nothing /*fetched*/, int /*i*/) const {
+    return {1};
+  }
+};
+
+/// An image and its mask as a reduction's kernel sees them: whole pixels, turned into runs of `T`.
+template <class T, class Reader, class Mask>
+struct RunReader {
+  static constexpr int channels = Reader::channels;
+  static constexpr int unit_bytes = Reader::unit_bytes + Mask::unit_bytes;
+  static constexpr int pack = least(Reader::longest_pack, Mask::longest_pack);
+  static constexpr unsigned walk = Reader::walk | Mask::walk;
+
+  /// A lone matrix is its own anchor, so its kernel is spared the registers for shifting.
+  static constexpr bool may_shift =
+      (walk & walks::in_packs) != 0 &&
+      !(std::is_same_v<Reader, MatrixReader<typename Reader::Value, channels>> &&
+        std::is_same_v<Mask, EverywhereReader>);
+
+  template <int N>
+  struct Fetched {
+    FetchedBy<Reader, N> values;
+    FetchedBy<Mask, N> mask;
+  };
+
+  template <int N>
+  using Runs = Pixel<Run<T, N>, channels>;
+
+  Reader reader;
+  Mask mask;
+
+  [[nodiscard]] Anchor anchor() const { return greatest(reader.anchor(), mask.anchor()); }
+
+  template <int N>
+  [[nodiscard]] bool aligned(int y, std::int64_t x) const {
+    return reader.template aligned<N>(y, x) && mask.template aligned<N>(y, x);
+  }
+
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD Fetched<N> fetch(int y, std::int64_t x) const {
+    return {reader.template fetch<N, How>(y, x), mask.template fetch<N, How>(y, x)};
+  }
+
+  /// The pixels that were fetched.
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Runs<N> along(const Fetched<N>& fetched) const {
+    Runs<N> runs{};
+    PITCHMAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      put(runs, i, fetched, i, true);
+    }
+    return runs;
+  }
+
+  /// `N` pixels of a column, `step` rows apart. Those outside [0, rows) are not chosen.
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Runs<N> down(std::int64_t y, int step, int rows, int x) const {
+    Fetched<1> fetched[N];
+    PITCHMAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const std::int64_t row = y + (std::int64_t{i} * step);
+      fetched[i] = fetch<1, Access::narrow>(row >= 0 && row < rows ? static_cast<int>(row) : 0, x);
+    }
+    Runs<N> runs{};
+    PITCHMAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const std::int64_t row = y + (std::int64_t{i} * step);
+      put(runs, i, fetched[i], 0, row >= 0 && row < rows);
+    }
+    return runs;
+  }
+
+ private:
+  template <int Length, int N>
+  PITCHMAT_HD void put(Runs<Length>& runs, int to, const Fetched<N>& fetched, int from,
+                       bool inside) const {
+    const auto pixel = reader.template at<N>(fetched.values, from);
+    const auto choice = mask.template at<N>(fetched.mask, from);
+    PITCHMAT_UNROLL
+    for (int c = 0; c < channels; ++c) {
+      runs[c].values[to] = saturate_cast<T>(pixel[c]);
+      runs[c].chosen[to] = inside && channel_of(choice, c) != 0;
+    }
+  }
+};
+
+template <class Node, class Mask>
+auto lower_selection(const Selection<Node, Mask>& selection, Binding& binding) {
+  using Types = Reducing<Selection<Node, Mask>>;
+  using T = typename Types::Input::Value;
+  auto reader = lower<typename Types::Real, whole_pixels>(selection.node, binding);
+  if constexpr (std::is_same_v<Mask, Everywhere>) {
+    return RunReader<T, decltype(reader), EverywhereReader>{reader, {}};
+  } else {
+    auto mask = lower_mask<whole_pixels>(selection.mask, binding);
+    return RunReader<T, decltype(reader), decltype(mask)>{reader, mask};
+  }
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/footprint.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/view.hpp"
+#include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/reduce/source.hpp"
+#include "pitchmat/engine/write_set.hpp"
+#include "pitchmat/expr/nodes.hpp"
+#include "pitchmat/memory/operand.hpp"
+#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/stream.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+template <class D>
+using RequireMatrix = Require<is_matrix<D>>;
+
+/// The matrix that a reduction writes, in device or pinned memory.
+template <class T, int C, Space S>
+class ResultTarget {
+ public:
+  /// Checks it, and adds its device to the survey.
+  template <class D>
+  ResultTarget(D&& to, Size size, Survey& survey) : output_(std::forward<D>(to)), size_(size) {
+    output_.check(survey.operation, size);
+    survey.add_device(output_.device());
+    if (S == Space::host && !output_.is_new() && !size.empty() && !output_.allocation() &&
+        !backend::reach_of(output_.view().data()).from_device) {
+      reject(survey.operation, "the destination is ordinary host memory; pin it, or use a Mat");
+    }
+  }
+
+  /// Allocates if need be, and returns the pixels as a kernel reaches them.
+  View<T, C> open(const Stream& stream, const Call& call) {
+    output_.open(size_, stream, call);
+    const View<T, C, S>& view = output_.view();
+    if constexpr (S == Space::host) {
+      return {static_cast<T*>(backend::mapped_address(view.data())), size_, view.pitch()};
+    } else {
+      return view;
+    }
+  }
+
+  void commit() noexcept { output_.commit(); }
+
+ private:
+  Output<T, C, S> output_;
+  Size size_;
+};
+
+template <class T, int C, class D>
+auto result_target(D&& to, Size size, Survey& survey) {
+  static_assert(is_writable<D>, "pitchmat: the destination is a read-only view");
+  static_assert(Bare<D>::channels == C,
+                "pitchmat: the destination needs as many channels as the result");
+  static_assert(std::is_same_v<typename Bare<D>::Element, T>,
+                "pitchmat: a reduction writes values as f64, and locations as s32");
+  return ResultTarget<T, C, Bare<D>::space>(std::forward<D>(to), size, survey);
+}
+
+/// A reduction whose result is an image of that size. Calls `queue(source, view, call)`, with any
+/// source that the destination overlaps copied aside.
+template <class Node, class Mask, class D, class Queue>
+void reduce_to_image(const Selection<Node, Mask>& selection, Survey survey, D&& to, Size size,
+                     const Stream& stream, Queue queue) {
+  using T = typename Bare<D>::Element;
+  auto target = result_target<T, Node::channels>(std::forward<D>(to), size, survey);
+  if (size.empty()) {
+    return;
+  }
+  const Call call(survey.operation, stream, survey.device);
+  const View<T, Node::channels> view = target.open(stream, call);
+  WriteSet written;
+  written.add({footprint_of(view), sizeof(T), 0});
+  written.seal(survey.operation);
+  Binding binding(call, written);
+  queue(binding.elsewhere([&] { return lower_selection(selection, binding); }), view, call);
+  target.commit();
+  call.finish();
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

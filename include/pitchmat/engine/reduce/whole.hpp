@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/collective.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/pixel.hpp"
+#include "pitchmat/engine/binding.hpp"
+#include "pitchmat/engine/plan.hpp"
+#include "pitchmat/engine/reduce/scratch.hpp"
+#include "pitchmat/engine/reduce/source.hpp"
+#include "pitchmat/engine/reduce/target.hpp"
+#include "pitchmat/engine/reduce/tile.hpp"
+#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/engine/write_set.hpp"
+#include "pitchmat/expr/selection.hpp"
+#include "pitchmat/memory/pinned_allocation.hpp"
+#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/stream.hpp"
+
+// The driver that reduces a whole image in one launch. Both forms of a reduction name the same
+// Reducer and Report, and so share a kernel.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// The fewest blocks that cover these threads in as few rounds as `most` blocks would.
+inline std::uint32_t blocks_for(std::uint64_t threads, std::uint64_t most) {
+  const std::uint64_t tiles = divide_up(threads, tuning::reduce_threads);
+  return tiles == 0 ? 0 : static_cast<std::uint32_t>(divide_up(tiles, divide_up(tiles, most)));
+}
+
+template <class Reducer, class Node, class Mask, class Report>
+void queue_reduction(const Selection<Node, Mask>& selection, Size size, const Report& report,
+                     const Results& results, const Call& call) {
+  // Nothing is written until everything has been read, so a destination may overlap a source.
+  const WriteSet nothing;
+  Binding binding(call, nothing);
+  const auto source = lower_selection(selection, binding);
+  using Tile = ReduceTile<Reducer, Bare<decltype(source)>, Report>;
+  using State = typename Tile::State;
+
+  Plan plan;
+  if (!size.empty()) {
+    plan = plan_for<Tile>(extent_of<whole_pixels>(size), binding.continuous(), source.anchor(),
+                          source);
+    plan.edges = Deal(static_cast<int>(plan.edges.rows), plan.edges.items,
+                      tuning::reduce_edge_units_per_thread, Tile::down_columns);
+  }
+  const Scratch& scratch = Scratch::of(call);
+  const std::size_t room = tuning::reduce_scratch_bytes / sizeof(State);
+  const std::size_t resident = static_cast<std::size_t>(scratch.multiprocessors()) *
+                               tuning::reduce_blocks_per_multiprocessor;
+  plan.edge_blocks = blocks_for(plan.edges.threads, least(resident, room / 2));
+  const std::uint32_t body_blocks =
+      blocks_for(plan.body.threads, least(resident, room - plan.edge_blocks));
+
+  const Tile tile{{source}, plan,   body_blocks, static_cast<std::uint32_t>(size.width),
+                  report,   results};
+  backend::reduce_grid<tuning::reduce_threads>(tile, greatest(plan.edge_blocks + body_blocks, 1U),
+                                               scratch.partials<State>(), scratch.arrivals(),
+                                               call.device(), call.stream());
+}
+
+/// The state of each channel. Waits for the stream.
+template <class Reducer, class Report, class X>
+auto reduce_to_host(const char* operation, const X& x, const Stream& stream) {
+  const auto& selection = selection_of(x);
+  const Survey survey = survey_selection(operation, selection);
+  const Call call(operation, stream, survey.device);
+  Pixel<typename Reducer::State, X::channels> states{};
+  // The call's own, since other threads may be waiting for theirs on the same stream.
+  const AllocationPtr slot = allocate_pinned(sizeof(states), PinnedKind::mapped);
+  queue_reduction<Reducer>(selection, survey.size, Report{},
+                           {backend::mapped_address(slot->data())}, call);
+  if (call.synchronous()) {
+    call.finish();
+  } else {
+    call.timeline()->synchronize();
+  }
+  std::memcpy(&states, slot->data(), sizeof(states));
+  return states;
+}
+
+/// Has `report` write a row of `length` f64 pixels with `C` channels.
+template <class Reducer, int C, class X, class Report, class D>
+void reduce_to_matrix(const char* operation, const X& x, const Report& report, D&& to, int length,
+                      const Stream& stream) {
+  const auto& selection = selection_of(x);
+  Survey survey = survey_selection(operation, selection);
+  auto target = result_target<double, C>(std::forward<D>(to), {length, 1}, survey);
+  const Call call(operation, stream, survey.device);
+  queue_reduction<Reducer>(selection, survey.size, report,
+                           {nullptr, target.open(stream, call).data()}, call);
+  target.commit();
+  call.finish();
+}
+
+/// `answer(state)` for each channel.
+template <class State, int C, class Answer>
+auto per_channel(const Pixel<State, C>& states, Answer answer) {
+  if constexpr (C == 1) {
+    return answer(states[0]);
+  } else {
+    Pixel<decltype(answer(states[0])), C> answers{};
+    for (int c = 0; c < C; ++c) {
+      answers[c] = answer(states[c]);
+    }
+    return answers;
+  }
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

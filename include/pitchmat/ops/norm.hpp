@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/engine/reduce/extremes.hpp"
+#include "pitchmat/engine/reduce/reports.hpp"
+#include "pitchmat/engine/reduce/sums.hpp"
+#include "pitchmat/engine/reduce/whole.hpp"
+#include "pitchmat/ops/arithmetic.hpp"
+#include "pitchmat/ops/where.hpp"
+#include "pitchmat/runtime/stream.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// A measure of all the values of all channels together. Each is NaN if any value is.
+enum class Norm : std::uint8_t {
+  l1,        ///< The sum of absolute values.
+  l2,        ///< The square root of the sum of squares.
+  infinity,  ///< The greatest absolute value.
+};
+
+namespace detail {
+
+template <class Report>
+struct ReducerBehind;
+template <template <class> class Report, class Reducer>
+struct ReducerBehind<Report<Reducer>> : Identity<Reducer> {};
+
+template <class Report>
+using ReducerOf = typename ReducerBehind<Report>::type;
+
+/// Calls `visit` with the report that gives this norm.
+template <class Input, class Visit>
+void with_norm(const char* operation, Norm kind, Visit visit) {
+  switch (kind) {
+    case Norm::l1:
+      return visit(SumReport<AbsoluteSum<Input>>{true, false});
+    case Norm::l2:
+      return visit(SumReport<SquareSum<Input>>{true, true});
+    case Norm::infinity:
+      return visit(PeakReport<Peak<Input>>{});
+  }
+  reject(operation, "there is no norm ", static_cast<int>(kind));
+}
+
+}  // namespace detail
+
+/// A norm. For that of a difference pass `a - b`, which neither wraps nor saturates. Blocks.
+template <class X, detail::RequireReducible<X> = 0>
+[[nodiscard]] double norm(const X& x, Norm kind, const Stream& stream = Stream::synchronous()) {
+  double result = 0;
+  detail::with_norm<detail::InputOf<X>>("norm", kind, [&](auto report) {
+    using Report = decltype(report);
+    report(detail::reduce_to_host<detail::ReducerOf<Report>, Report>("norm", x, stream),
+           {nullptr, &result});
+  });
+  return result;
+}
+
+/// Stores `norm(x, kind)` as one f64 element.
+template <class X, class D, detail::RequireReducible<X> = 0, detail::RequireMatrix<D> = 0>
+void norm(const X& x, D&& to, Norm kind, const Stream& stream = Stream::synchronous()) {
+  detail::with_norm<detail::InputOf<X>>("norm", kind, [&](auto report) {
+    detail::reduce_to_matrix<detail::ReducerOf<decltype(report)>, 1>(
+        "norm", x, report, std::forward<D>(to), 1, stream);
+  });
+}
+
+PITCHMAT_END_NAMESPACE
