@@ -35,7 +35,9 @@ struct BatchTile {
     for (std::uint32_t left = count; left > 1; left -= left / 2) {
       item += item[left / 2].first_block <= block ? left / 2 : 0;
     }
-    item->tile(block - item->first_block, thread);
+    // A copy, or every store would make the thread load the tile again.
+    const Tile tile = item->tile;
+    tile(block - item->first_block, thread);
   }
 };
 

@@ -39,7 +39,10 @@ PITCHMAT_HD Places<Count> edge_places(const Plan& plan, std::uint64_t thread) {
   for (std::uint32_t j = 0; j < Count; ++j) {
     places.real[j] = j * share.stride < share.left;
     const std::uint32_t item = share.first + (places.real[j] ? j * share.stride : 0);
-    places.x[j] = item + (item < plan.begin(share.y) ? 0 : std::int64_t{plan.body.items} * N);
+    // Chosen in 32 bits: see scripts/check_sass.py for what ptxas can do to a 64-bit choice of
+    // zero.
+    const std::uint32_t packs_before = plan.body.items & (item < plan.begin(share.y) ? 0 : ~0U);
+    places.x[j] = item + (std::int64_t{packs_before} * N);
   }
   return places;
 }

@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""Looks through the machine code of CUDA programs for a fault in ptxas 13.0's scheduling.
+
+To choose between zero and another 64-bit value, ptxas may clear a register pair with CS2R and then
+write it under a predicate. It times the next read by that write alone, so when the predicate is
+false the read can come before the clear has landed, and gets whatever the register held. On an H100
+that gave wrong addresses at a distance of 5 cycles.
+
+The cure is in the source: make the choice in 32 bits, or by arithmetic.
+"""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+# With no predicated write in between, ptxas itself never leaves fewer cycles than this.
+SAFE_CYCLES = 13
+
+
+class Instruction(NamedTuple):
+    predicated: bool
+    name: str
+    operands: list[str]
+    stall: int
+
+
+def kernels(listing: Iterable[str]) -> Iterator[tuple[str, list[Instruction]]]:
+    """Reads cuobjdump's listing. An instruction takes two lines, and the second has its stall."""
+    name, text = "", ""
+    code: list[Instruction] = []
+    for line in listing:
+        if "Function :" in line:
+            if code:
+                yield name, code
+            name, code = line.split(":")[1].strip(), []
+        elif match := re.match(r"\s+/\*[0-9a-f]{4,}\*/\s+(.*?)\s*;", line):
+            text = match[1]
+        elif text and (match := re.match(r"\s+/\* 0x([0-9a-f]{16}) \*/", line)):
+            operation, _, operands = re.sub(r"^@\S+\s+", "", text).partition(" ")
+            stall = (int(match[1], 16) >> 41) & 15
+            code.append(Instruction(text[0] == "@", operation, operands.split(","), stall))
+            text = ""
+    if code:
+        yield name, code
+
+
+def registers(operands: list[str]) -> set[int]:
+    return {int(number) for number in re.findall(r"\bR(\d+)", ",".join(operands))}
+
+
+def reads_too_early(code: list[Instruction], clear: int) -> bool:
+    (low,) = registers(code[clear].operands)
+    pending = {low, low + 1}
+    cycles = code[clear].stall
+    for instruction in code[clear + 1 : clear + 1 + SAFE_CYCLES]:
+        leaves = instruction.name.startswith(("BRA", "EXIT")) and not instruction.predicated
+        if cycles >= SAFE_CYCLES or leaves:
+            break
+        written = 0 if instruction.name.startswith(("ST", "RED")) else 1
+        if pending & registers(instruction.operands[written:]):
+            return True
+        if not instruction.predicated:
+            pending -= registers(instruction.operands[:written])
+        cycles += instruction.stall
+    return False
+
+
+def at_risk(code: list[Instruction]) -> bool:
+    return any(
+        instruction.name == "CS2R"
+        and "SRZ" in instruction.operands[1]
+        and reads_too_early(code, index)
+        for index, instruction in enumerate(code)
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", nargs="+")
+    options = parser.parse_args()
+    if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
+        print("cuobjdump and nvdisasm are needed")
+        return 77
+    seen = 0
+    risky: set[str] = set()
+    for program in options.programs:
+        command = ["cuobjdump", "--dump-sass", program]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            for name, code in kernels(process.stdout or []):
+                seen += 1
+                if at_risk(code):
+                    risky.add(name)
+    print(*sorted(risky), f"{len(risky)} of {seen} kernels read a cleared register early", sep="\n")
+    if seen == 0:
+        return 77
+    return 1 if risky else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
