@@ -150,8 +150,9 @@ std::vector<double> Board::values() const {
     }
     std::copy(before_.data() + begin, before_.data() + end, now.data() + begin);
   }
-  const bool guards_untouched = now == before_;
-  REQUIRE(guards_untouched);
+  const auto first_changed_guard =
+      std::mismatch(now.begin(), now.end(), before_.begin()).first - now.begin();
+  REQUIRE(static_cast<std::size_t>(first_changed_guard) == now.size());
   return result;
 }
 

@@ -49,7 +49,10 @@ void open_destination(Target& target, Size size, const Stream& stream, const Cal
                       WriteSet& written, int item = 0) {
   target.open(size, stream, call);
   target.outputs([&](const auto& output) {
-    written.add({footprint_of(output.view()), sizeof(*output.view().data()), item});
+    // New memory overlaps nothing, but one empty matrix may have been named twice.
+    const Footprint handle{reinterpret_cast<std::uintptr_t>(output.handle()), 1, 1, 1};
+    written.add({output.is_new() ? handle : footprint_of(output.view()),
+                 sizeof(*output.view().data()), item});
   });
 }
 

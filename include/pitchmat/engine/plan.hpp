@@ -54,13 +54,14 @@ struct Share {
 
 /// Deals the same number of items in every row to a flat range of threads. Neighbouring threads
 /// take neighbouring items, in groups as wide as a warp, or as a short row allows. For a source
-/// that is read down its columns they take neighbouring rows instead, in bands of `1 << band_bits`.
+/// that is read down its columns the groups are narrow, and neighbouring groups take neighbouring
+/// rows, in bands of `1 << band_bits`.
 struct Deal {
   std::uint64_t threads = 0;
   std::uint64_t reciprocal = 0;  ///< Of `threads_per_row`, scaled by 2^64 and rounded down.
   std::uint32_t threads_per_row = 0;
   std::uint32_t items = 0;
-  std::uint32_t group = 1;
+  std::uint32_t group_bits = 0;
   std::uint32_t band_bits = 0;
   std::uint32_t rows = 0;
 
@@ -72,18 +73,21 @@ struct Deal {
     if (items_per_row == 0) {
       return;
     }
-    while (down_columns &&
-           (1U << band_bits) < least(rows, std::uint32_t{tuning::threads_per_block})) {
+    const std::uint32_t widest = down_columns && rows >= 32 ? tuning::packs_across_a_band : 32;
+    while (group() < widest && std::int64_t{group()} * items_per_thread < items_per_row) {
+      ++group_bits;
+    }
+    while (down_columns && (group() << band_bits) < tuning::threads_per_block &&
+           (2U << band_bits) <= rows) {
       ++band_bits;
     }
-    while ((group << band_bits) < 32 && std::int64_t{group} * items_per_thread < items_per_row) {
-      group *= 2;
-    }
     threads_per_row = static_cast<std::uint32_t>(
-        divide_up(items_per_row, std::int64_t{group} * items_per_thread) * group);
+        divide_up(items_per_row, std::int64_t{group()} * items_per_thread) * group());
     reciprocal = highest<std::uint64_t> / threads_per_row;
     threads = (std::uint64_t{threads_per_row} * divide_up(rows, 1U << band_bits)) << band_bits;
   }
+
+  [[nodiscard]] PITCHMAT_HD std::uint32_t group() const { return 1U << group_bits; }
 
   [[nodiscard]] std::uint32_t blocks() const {
     return static_cast<std::uint32_t>(divide_up(threads, tuning::threads_per_block));
@@ -92,15 +96,16 @@ struct Deal {
   template <int ItemsPerThread, bool DownColumns>
   [[nodiscard]] PITCHMAT_HD Share share(std::uint64_t thread) const {
     const std::uint32_t bits = DownColumns ? band_bits : 0;
-    const std::uint64_t index = thread >> bits;
+    const std::uint32_t lane = static_cast<std::uint32_t>(thread) & (group() - 1);
+    const std::uint64_t index =
+        DownColumns ? (thread >> (group_bits + bits)) << group_bits : thread - lane;
     // Exact while index * threads_per_row < 2^64; adding one makes up for the rounding down.
     const auto band = static_cast<std::uint32_t>(high_product(index + 1, reciprocal));
     const std::uint32_t y =
-        (band << bits) + (static_cast<std::uint32_t>(thread) & ((1U << bits) - 1));
+        (band << bits) + (static_cast<std::uint32_t>(thread >> group_bits) & ((1U << bits) - 1));
     const std::uint32_t place = static_cast<std::uint32_t>(index) - (band * threads_per_row);
-    const std::uint32_t lane = place & (group - 1);
-    const std::uint32_t first = ((place - lane) * ItemsPerThread) + lane;
-    return {static_cast<int>(y), first, group, y < rows && first < items ? items - first : 0};
+    const std::uint32_t first = (place * ItemsPerThread) + lane;
+    return {static_cast<int>(y), first, group(), y < rows && first < items ? items - first : 0};
   }
 };
 

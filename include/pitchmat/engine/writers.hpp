@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/engine/pack.hpp"
 #include "pitchmat/engine/plan.hpp"
@@ -102,6 +103,16 @@ PITCHMAT_HD void flip_bits(unsigned char* at, const Word<Bytes>& word) {
 #endif
 }
 
+/// Whether a condition holds in every thread of the warp that is here. Only ever a hint: the host
+/// answers for one thread.
+PITCHMAT_HD inline bool across_warp(bool condition) {
+#ifdef __CUDA_ARCH__
+  return __all_sync(__activemask(), condition) != 0;
+#else
+  return condition;
+#endif
+}
+
 /// Writes where a mask is not zero, and never stores to the other pixels: another stream may be
 /// writing those.
 template <class Writer, class Mask>
@@ -109,23 +120,13 @@ struct MaskedWriter {
   using Value = typename Writer::Value;
   static constexpr int channels = Writer::channels;
   static constexpr int unit_bytes = (2 * Writer::unit_bytes) + Mask::unit_bytes;
-  static constexpr int longest_pack = least(Writer::longest_pack, Mask::longest_pack);
+  static constexpr int longest_pack =
+      least(greatest(1, Writer::longest_pack* tuning::masked_access_bytes / tuning::access_bytes),
+            Mask::longest_pack);
   static constexpr unsigned walk = Mask::walk;
 
   template <int N>
   using Values = Pack<Value, N * channels>;
-
-  /// Small elements are too many to store singly, so a mixed pack changes them by XOR in words.
-  template <int N>
-  static constexpr bool by_xor = Writer::interleaved && N > 1 &&
-                                 sizeof(Value) <= tuning::widest_element_to_xor&& Values<N>::word >=
-                                     4;
-
-  template <int N>
-  struct Fetched {
-    FetchedBy<Mask, N> mask;
-    Values<N> old;
-  };
 
   Writer writer;
   Mask mask;
@@ -138,59 +139,56 @@ struct MaskedWriter {
   }
 
   template <int N, Access How>
-  [[nodiscard]] PITCHMAT_HD Fetched<N> fetch(int y, std::int64_t x) const {
-    Fetched<N> result{mask.template fetch<N, How>(y, x), {}};
-    if constexpr (by_xor<N>) {
-      result.old = Values<N>::template load<Access::aligned>(writer.address(y, x));
-    }
-    return result;
+  [[nodiscard]] PITCHMAT_HD FetchedBy<Mask, N> fetch(int y, std::int64_t x) const {
+    return mask.template fetch<N, How>(y, x);
   }
 
   template <int N, Access How>
-  PITCHMAT_HD void store(int y, std::int64_t x, const Fetched<N>& fetched,
-                         const Values<N>& pack) const {
-    bool chosen[N * channels];
+  PITCHMAT_HD void store(int y, std::int64_t x, const FetchedBy<Mask, N>& fetched,
+                         const Values<N>& values) const {
+    using Lane = Bits<sizeof(Value)>;
+    Pack<Lane, N * channels> chosen{};
     bool all = true;
+    bool any = false;
     PITCHMAT_UNROLL
     for (int i = 0; i < N * channels; ++i) {
-      chosen[i] = channel_of(mask.template at<N>(fetched.mask, i / channels), i % channels) != 0;
-      all &= chosen[i];
+      const bool set = channel_of(mask.template at<N>(fetched, i / channels), i % channels) != 0;
+      chosen.set(i, set ? highest<Lane> : Lane{0});
+      all &= set;
+      any |= set;
     }
-    if (all) {
-      writer.template store<N, How>(y, x, {}, pack);
-    } else if constexpr (by_xor<N>) {
-      store_by_xor<N>(writer.address(y, x), fetched.old, pack, chosen);
+    if constexpr (Writer::interleaved && N > 1 && Values<N>::word >= 4) {
+      // A store and an XOR that meet in one sector take several times as long as two XORs.
+      if (across_warp(all)) {
+        writer.template store<N, How>(y, x, {}, values);
+      } else if (any) {
+        store_by_xor(writer.address(y, x), values, chosen);
+      }
+    } else if (all) {
+      writer.template store<N, How>(y, x, {}, values);
     } else {
       PITCHMAT_UNROLL
       for (int i = 0; i < N * channels; ++i) {
-        if (chosen[i]) {
-          store_word(writer.element(y, x, i), pack.template read<sizeof(Value)>(i));
+        if (chosen.get(i) != 0) {
+          store_word(writer.element(y, x, i), values.template read<sizeof(Value)>(i));
         }
       }
     }
   }
 
  private:
-  template <int N>
-  static PITCHMAT_HD void store_by_xor(unsigned char* to, const Values<N>& old,
-                                       const Values<N>& pack, const bool (&chosen)[N * channels]) {
-    using Lane = Bits<sizeof(Value)>;
-    Pack<Lane, N * channels> change{};
+  /// Changes the chosen elements in whole words, which is faster than storing each.
+  template <class Elements, class Lanes>
+  static PITCHMAT_HD void store_by_xor(unsigned char* to, const Elements& values, Lanes change) {
+    const Elements old = Elements::template load<Access::aligned>(to);
     PITCHMAT_UNROLL
-    for (int i = 0; i < N * channels; ++i) {
-      change.set(i, chosen[i] ? highest<Lane> : Lane{0});
+    for (int i = 0; i < Elements::registers; ++i) {
+      change.bits[i] &= old.bits[i] ^ values.bits[i];
     }
+    constexpr int size = least(Elements::word, 8);
     PITCHMAT_UNROLL
-    for (int i = 0; i < Values<N>::registers; ++i) {
-      change.bits[i] &= old.bits[i] ^ pack.bits[i];
-    }
-    constexpr int size = least(Values<N>::word, 8);
-    PITCHMAT_UNROLL
-    for (int i = 0; i < Values<N>::bytes / size; ++i) {
-      const Word<size> word = change.template read<size>(i);
-      if (bit_cast<Bits<size>>(word) != 0) {
-        flip_bits(to + (std::ptrdiff_t{i} * size), word);
-      }
+    for (int i = 0; i < Elements::bytes / size; ++i) {
+      flip_bits(to + (std::ptrdiff_t{i} * size), change.template read<size>(i));
     }
   }
 };

@@ -76,6 +76,7 @@ class Output {
 
   [[nodiscard]] const View<T, C, S>& view() const { return held_.view; }
   [[nodiscard]] const AllocationPtr& allocation() const { return held_.allocation; }
+  [[nodiscard]] const void* handle() const { return to_allocate_; }
   [[nodiscard]] bool is_new() const { return to_allocate_ != nullptr; }
   [[nodiscard]] int device() const { return is_new() ? any_device : device_of(held_.allocation); }
 

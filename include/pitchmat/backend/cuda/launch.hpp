@@ -73,11 +73,10 @@ inline void send_arguments(const void* from, std::size_t bytes, void* to, cudaSt
   }
 }
 
-// Hidden, because two shared libraries may have built this kernel for different targets: each must
-// launch its own and remember the answer for its own.
+// Static, because two files may have built this kernel for different targets, and each must
+// remember the answer for the one that it launches.
 template <int Threads, class Body>
-__attribute__((visibility("hidden"))) void launch(const Body& body, std::uint32_t blocks,
-                                                  int device, cudaStream_t stream) {
+static void launch(const Body& body, std::uint32_t blocks, int device, cudaStream_t stream) {
   static DependentLaunch dependent;
   const auto* function = reinterpret_cast<const void*>(&kernel<Threads, Body>);
   launch_kernel(function, &body, blocks, Threads, dependent.allowed(function, device), stream);
