@@ -35,6 +35,20 @@ TEST_CASE("dividing by a zero scalar gives 0 for integers and follows IEEE for f
   check<f32, f32, 1>(OPERATION(pm::evaluate(a / 0.0, to, stream)), REFERENCE(in.a * HUGE_VAL));
 }
 
+TEMPLATE_TEST_CASE("an integer image over a number is the correctly rounded quotient",
+                   "[expression]", f32, f64) {
+  need_device();
+  const Image<s16> every({4096, 4}, {0, 0},
+                         [](int y, int x, int) { return ((y * 4096) + x - 8192) * 3; });
+  const Image<TestType> to({4096, 4}, {0, 0}, [](int, int, int) { return 0; });
+  for (const double number :
+       {255.0, -3.0, 0.229, 0x1.fffffep7, 1e-44, 1e-310, 1e30, HUGE_VAL, std::nan("")}) {
+    const double divisor = real<TestType>(number);
+    pm::evaluate(every.mat / number, to.mat);
+    to.expect([&](int y, int x, int) { return divisor == 0 ? 0 : every(y, x) / divisor; });
+  }
+}
+
 TEST_CASE("arithmetic is in double only if a matrix is s32 or f64", "[expression]") {
   check<u8, f32, 1>(OPERATION(pm::evaluate(a * 0.1, to, stream)), REFERENCE(in.a * real<f32>(0.1)));
   check<u8, f64, 1>(OPERATION(pm::evaluate(a * 0.1, to, stream)), REFERENCE(in.a * 0.1));

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/expr/rounded.hpp"
 #include "pitchmat/expr/typing.hpp"
@@ -124,6 +125,26 @@ struct DivideOrZero {
     // A zero divisor would send the whole warp down the division's slow path.
     const T quotient = rounded::divide(a, b == 0 ? T{1} : b);
     return b == 0 ? T{0} : quotient;
+  }
+};
+
+/// `DivideOrZero` for an integer of up to 32 bits over a number. It has no branch, and a thread
+/// finds the reciprocal once. One correction makes the product the correctly rounded quotient
+/// (Markstein). A power of two keeps it from overflowing on the way, at the price of rounding a
+/// subnormal quotient twice.
+struct DivideByNumber {
+  template <class T>
+  PITCHMAT_HD T operator()(T a, T b) const {
+    constexpr T far = std::is_same_v<T, float> ? T{0x1p64F} : static_cast<T>(0x1p600);
+    const T size = std::fabs(b);
+    const bool gives_zero = size == 0 || size > highest<T>;
+    const T shrink = size > far ? 1 / far : 1;
+    const T scale = size < 1 / far ? far : shrink;
+    const T divisor = gives_zero ? std::copysign(T{1}, b) : rounded::multiply(b, scale);
+    const T reciprocal = rounded::divide(T{1}, divisor);
+    const T estimate = rounded::multiply(a, reciprocal);
+    const T quotient = std::fma(std::fma(-estimate, divisor, a), reciprocal, estimate);
+    return std::fma(quotient, gives_zero ? 0 : scale, size == 0 ? T{0} : -T{0});
   }
 };
 

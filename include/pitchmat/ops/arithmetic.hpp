@@ -50,10 +50,18 @@ auto operator*(const A& a, const B& b) {
 /// it is scaling, so `a / 255` keeps its fraction. Unless an image holds floats, x / 0 is 0.
 template <class A, class B, detail::RequireOperands<A, B> = 0>
 auto operator/(const A& a, const B& b) {
-  constexpr bool whole = detail::is_image<A> && detail::is_integer_valued<A> &&
-                         detail::is_image<B> && detail::is_integer_valued<B>;
-  return detail::step(std::conditional_t<whole, detail::RoundedQuotient, detail::Quotient<A, B>>{},
-                      a, b);
+  using detail::is_constant;
+  using detail::is_integer_valued;
+  constexpr bool small =
+      detail::within(detail::NodeOf<A>::template bounds<float>(), {-0x1p32, 0x1p32});
+  if constexpr (is_integer_valued<A> && is_constant<B> && small) {
+    return detail::step(detail::DivideByNumber{}, a, b);
+  } else if constexpr (is_integer_valued<A> && is_integer_valued<B> && !is_constant<A> &&
+                       !is_constant<B>) {
+    return detail::step(detail::RoundedQuotient{}, a, b);
+  } else {
+    return detail::step(detail::Quotient<A, B>{}, a, b);
+  }
 }
 
 /// Stores `a + b`.
