@@ -11,7 +11,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
 build=${PITCHMAT_BUILD_DIR:-$root/build}
 jobs=${PITCHMAT_JOBS:-$(nproc)}
-PATH=$tools/venv/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+PATH=$tools/venv/bin:$PATH:${CUDA_HOME:-/usr/local/cuda}/bin:$tools/sass/bin
 if [[ -d $tools/npp ]]; then # For the benchmark; .ci/install fetches it.
   export PKG_CONFIG_PATH=${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$tools/npp/lib/pkgconfig
 fi

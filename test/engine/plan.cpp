@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -39,7 +40,7 @@ bool covers(Extent extent, Anchor anchor, bool shifted) {
        ++t) {
     take(body_places<N, Count, DownColumns>(plan, t), N);
   }
-  return right && taken == std::vector<int>(taken.size(), 1);
+  return right && std::all_of(taken.begin(), taken.end(), [](int times) { return times == 1; });
 }
 
 template <int N, int Count, bool DownColumns = false>
