@@ -1,0 +1,11 @@
+test_sources += files(
+  'axis.cu',
+  'extrema.cu',
+  'generate.cu',
+  'integral.cu',
+  'normalize.cu',
+  'statistics.cu',
+  'streams.cu',
+  'sum.cu',
+)
+opencv_test_sources += files('opencv.cu')
