@@ -5,6 +5,7 @@ bench_sources = files(
   'cases/cases.cpp',
   'cases/define.cpp',
   'cases/transfer.cpp',
+  'harness/answer.cpp',
   'harness/arena.cpp',
   'harness/check.cpp',
   'harness/driver.cpp',
@@ -27,6 +28,7 @@ bench_kernels = files(
   'cases/exp.cu',
   'cases/exp_sum.cu',
   'cases/fill.cu',
+  'cases/reduce.cu',
 )
 bench_deps = [pitchmat_dep]
 bench_args = []
@@ -37,7 +39,7 @@ if on_cuda
 
   # cub::DeviceTransform came with CCCL 2.8.
   if cuda_version.version_compare('>=12.9')
-    bench_kernels += files('peers/cub.cu', 'peers/cub_masked.cu')
+    bench_kernels += files('peers/cub.cu', 'peers/cub_masked.cu', 'peers/cub_reduce.cu')
     bench_peers += 'CUB'
   endif
 
@@ -45,7 +47,7 @@ if on_cuda
   npp_deps = []
   npp_found = true
   toolkit = fs.parent(fs.parent(find_program(meson.get_compiler('cuda').cmd_array()[-1]).full_path()))
-  foreach name : ['nppial', 'nppidei', 'npps', 'nppc']
+  foreach name : ['nppial', 'nppidei', 'nppist', 'npps', 'nppc']
     package = '@0@-@1@.@2@'.format(name, cuda_version.split('.')[0], cuda_version.split('.')[1])
     npp = dependency(package, method: 'pkg-config', required: false)
     if not npp.found()
@@ -58,7 +60,7 @@ if on_cuda
     npp_deps += npp
   endforeach
   if npp_found and cpp.has_header('npp.h', dependencies: [backend_dep, npp_deps])
-    bench_sources += files('peers/npp.cpp', 'peers/npp_call.cpp')
+    bench_sources += files('peers/npp.cpp', 'peers/npp_call.cpp', 'peers/npp_reduce.cpp')
     bench_deps += npp_deps
     bench_peers += 'NPP'
   endif

@@ -12,6 +12,7 @@ void add_cases(Cases& cases);
 void exp_cases(Cases& cases);
 void accumulate_cases(Cases& cases);
 void exp_sum_cases(Cases& cases);
+void reduce_cases(Cases& cases);
 void transfer_cases(Cases& cases);
 
 /// Every family, and the variants with blob masks, shifted operands and transfers. Needs no device.

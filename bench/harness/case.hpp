@@ -43,6 +43,9 @@ struct Sample {
 /// The exact result. The check saturates it and applies the mask.
 using Reference = std::function<double(const Sample&)>;
 
+/// The numbers that a reduction gives for these elements.
+using ReductionReference = std::function<std::vector<double>(const std::vector<double>&)>;
+
 enum class Layout : std::uint8_t {
   whole,
   roi,      ///< Origin (1, 1), one row and column fewer, so every row is misaligned.
@@ -65,6 +68,7 @@ struct Case {
   PerOperand<Operand> operands;
   std::array<double, 4> parameters{};  ///< For the peers: a fill value, scale and shift, a weight.
   Reference reference;
+  ReductionReference reduction;  ///< Instead of `reference`, if there is no destination frame.
   bool rounds = false;       ///< Rounding may differ: by 1 in an integer, in a float's last digits.
   bool accumulates = false;  ///< It reads its destination.
   bool with_transfers = false;  ///< Each call uploads the inputs and downloads the result.

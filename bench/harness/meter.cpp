@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "harness/answer.hpp"
 #include "harness/check.hpp"
 #include "harness/driver.hpp"
 #include "harness/staging.hpp"
@@ -23,7 +24,7 @@ double Meter::measure(const Job& job, const Contender& contender) {
   std::vector<Call> calls{bind(0)};
   calls.front()();
   stream_.synchronize();
-  check_result(job, rotation, stream_);
+  (job.what->reduction ? check_answer : check_result)(job, rotation, stream_);
   if (rounds_ == 0) {
     return 0;
   }

@@ -20,6 +20,15 @@ void add_peers(const Case& what, [[maybe_unused]] Layout layout,
     });
     return;
   }
+  if (what.reduction) {
+#ifdef BENCH_WITH_NPP
+    offer("npp", Kind::gpu_peer, npp_reduce_binder(what));
+#endif
+#ifdef BENCH_WITH_CUB
+    offer("cub", Kind::gpu_peer, cub_reduce_binder(what));
+#endif
+    return;
+  }
 #ifdef BENCH_WITH_NPP
   offer("npp", Kind::gpu_peer, npp_binder(what, layout));
   offer("npp-c1", Kind::gpu_peer, npp_one_channel_binder(what));

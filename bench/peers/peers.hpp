@@ -18,6 +18,11 @@ Binder npp_one_channel_binder(const Case& what);
 Binder cub_binder(const Case& what);
 Binder cub_masked_binder(const Case& what);
 
+Binder npp_reduce_binder(const Case& what);
+
+/// `cub::DeviceReduce`, on a region through an iterator.
+Binder cub_reduce_binder(const Case& what);
+
 Binder opencv_binder(const Case& what);
 
 /// Appends the peers in this build that can compute the case.

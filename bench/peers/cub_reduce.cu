@@ -1,0 +1,135 @@
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cub/device/device_reduce.cuh>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <type_traits>
+
+#include "harness/answer.hpp"
+#include "peers/peers.hpp"
+#include "pitchmat/memory/mat.hpp"
+
+// cub::DeviceReduce over a bare pointer if the image is continuous, else through an iterator.
+
+namespace bench {
+namespace cub_peer {
+
+template <class T>
+struct Pitched {
+  const std::byte* data;
+  std::size_t pitch;
+  unsigned width;
+
+  __host__ __device__ T operator()(unsigned index) const {
+    return reinterpret_cast<const T*>(data + (index / width * pitch))[index % width];
+  }
+};
+
+/// In the types that pitchmat adds in.
+template <class T>
+struct Sum {
+  using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
+  static constexpr Depth answer_depth = Depth::f64;
+
+  struct ToDouble {
+    __host__ __device__ double operator()(Total total) const { return static_cast<double>(total); }
+  };
+
+  template <class Input>
+  static cudaError_t run(void* buffer, std::size_t& bytes, Input input, int count,
+                         std::byte* answer, cudaStream_t stream) {
+    const auto out =
+        thrust::make_transform_output_iterator(reinterpret_cast<double*>(answer), ToDouble{});
+    return cub::DeviceReduce::Reduce(buffer, bytes, input, out, count, ::cuda::std::plus<>{},
+                                     Total{0}, stream);
+  }
+};
+
+template <class T>
+struct MinMax {
+  static constexpr Depth answer_depth = depth_of<T>;
+
+  struct Span {
+    T low;
+    T high;
+  };
+
+  struct Merge {
+    __host__ __device__ Span operator()(Span a, Span b) const {
+      return {b.low < a.low ? b.low : a.low, b.high > a.high ? b.high : a.high};
+    }
+  };
+
+  struct Alone {
+    __host__ __device__ Span operator()(T value) const { return {value, value}; }
+  };
+
+  template <class Input>
+  static cudaError_t run(void* buffer, std::size_t& bytes, Input input, int count,
+                         std::byte* answer, cudaStream_t stream) {
+    const Span none{std::numeric_limits<T>::max(), std::numeric_limits<T>::lowest()};
+    return cub::DeviceReduce::TransformReduce(buffer, bytes, input, reinterpret_cast<Span*>(answer),
+                                              count, Merge{}, Alone{}, none, stream);
+  }
+};
+
+inline void check_status(cudaError_t status) {
+  if (status != cudaSuccess) {
+    throw std::runtime_error(cudaGetErrorString(status));
+  }
+}
+
+template <class T, class Reduction>
+Binder reduce() {
+  const auto buffer = std::make_shared<pm::Mat<std::uint8_t>>();
+  return [buffer](const Images& images, const pm::Stream& stream) -> Call {
+    const Image& source = images.a;
+    const auto count = static_cast<int>(source.elements());
+    std::byte* const answer = answer_buffer(Reduction::answer_depth, stream);
+    const cudaStream_t handle = stream.get();
+    const auto over = [&](auto input) -> Call {
+      std::size_t needed = 0;
+      check_status(Reduction::run(nullptr, needed, input, count, answer, handle));
+      if (buffer->empty()) {
+        *buffer = pm::Mat<std::uint8_t>(pm::Size{static_cast<int>(needed), 1});
+      }
+      return [buffer, input, count, answer, handle] {
+        std::size_t bytes = buffer->row_bytes();
+        check_status(Reduction::run(buffer->data(), bytes, input, count, answer, handle));
+      };
+    };
+    if (source.pitch == source.row_bytes()) {
+      return over(source.as<const T>());
+    }
+    return over(thrust::make_transform_iterator(
+        thrust::counting_iterator<unsigned>(0),
+        Pitched<T>{source.data, source.pitch, static_cast<unsigned>(source.size.width)}));
+  };
+}
+
+template <class T>
+Binder reduce_of(const Case& what) {
+  return what.operation == "sum" ? reduce<T, Sum<T>>() : reduce<T, MinMax<T>>();
+}
+
+}  // namespace cub_peer
+
+Binder cub_reduce_binder(const Case& what) {
+  switch (what.operands.a.format.depth) {
+    case Depth::u8:
+      return cub_peer::reduce_of<std::uint8_t>(what);
+    case Depth::u16:
+      return cub_peer::reduce_of<std::uint16_t>(what);
+    case Depth::f32:
+      return cub_peer::reduce_of<float>(what);
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace bench
