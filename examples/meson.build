@@ -1,5 +1,5 @@
 examples = {}
-foreach name : ['quickstart', 'motion', 'pool', 'kernel', 'psnr']
+foreach name : ['quickstart', 'motion', 'pool', 'kernel', 'psnr', 'preprocess']
   source = files(name + '.cu')
   examples += {
     name: executable(name, on_cuda ? source : as_cpp.process(source), dependencies: pitchmat_dep),
@@ -7,7 +7,7 @@ foreach name : ['quickstart', 'motion', 'pool', 'kernel', 'psnr']
 endforeach
 
 # These check their own results. Every example exits with 77, a skip, if it needs a GPU and has none.
-foreach name : ['quickstart', 'pool', 'kernel', 'psnr']
+foreach name : ['quickstart', 'pool', 'kernel', 'psnr', 'preprocess']
   test(name, examples[name], suite: 'examples', timeout: 300)
 endforeach
 
