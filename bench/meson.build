@@ -10,6 +10,7 @@ bench_sources = files(
   'harness/check.cpp',
   'harness/driver.cpp',
   'harness/job.cpp',
+  'harness/letterbox.cpp',
   'harness/meter.cpp',
   'harness/options.cpp',
   'harness/pattern.cpp',
@@ -23,11 +24,13 @@ bench_sources = files(
 bench_kernels = files(
   'cases/accumulate.cu',
   'cases/add.cu',
+  'cases/chain.cu',
   'cases/convert.cu',
   'cases/copy.cu',
   'cases/exp.cu',
   'cases/exp_sum.cu',
   'cases/fill.cu',
+  'cases/preprocess.cu',
   'cases/reduce.cu',
 )
 bench_deps = [pitchmat_dep]
@@ -47,7 +50,7 @@ if on_cuda
   npp_deps = []
   npp_found = true
   toolkit = fs.parent(fs.parent(find_program(meson.get_compiler('cuda').cmd_array()[-1]).full_path()))
-  foreach name : ['nppial', 'nppidei', 'nppist', 'npps', 'nppc']
+  foreach name : ['nppial', 'nppicc', 'nppidei', 'nppig', 'nppist', 'npps', 'nppc']
     package = '@0@-@1@.@2@'.format(name, cuda_version.split('.')[0], cuda_version.split('.')[1])
     npp = dependency(package, method: 'pkg-config', required: false)
     if not npp.found()
@@ -60,7 +63,7 @@ if on_cuda
     npp_deps += npp
   endforeach
   if npp_found and cpp.has_header('npp.h', dependencies: [backend_dep, npp_deps])
-    bench_sources += files('peers/npp.cpp', 'peers/npp_call.cpp', 'peers/npp_reduce.cpp')
+    bench_sources += files('peers/npp.cpp', 'peers/npp_call.cpp', 'peers/npp_preprocess.cpp', 'peers/npp_reduce.cpp')
     bench_deps += npp_deps
     bench_peers += 'NPP'
   endif

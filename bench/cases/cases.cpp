@@ -14,9 +14,10 @@ struct Family {
 };
 
 constexpr Family families[] = {
-    {"fill", fill_cases},       {"copy", copy_cases},     {"convert", convert_cases},
-    {"add", add_cases},         {"exp", exp_cases},       {"accumulate", accumulate_cases},
-    {"exp_sum", exp_sum_cases}, {"reduce", reduce_cases}, {"transfer", transfer_cases},
+    {"fill", fill_cases},       {"copy", copy_cases},         {"convert", convert_cases},
+    {"add", add_cases},         {"exp", exp_cases},           {"accumulate", accumulate_cases},
+    {"exp_sum", exp_sum_cases}, {"chain", chain_cases},       {"preprocess", preprocess_cases},
+    {"reduce", reduce_cases},   {"transfer", transfer_cases},
 };
 
 constexpr const char* also_shifted[] = {

@@ -12,6 +12,8 @@ void add_cases(Cases& cases);
 void exp_cases(Cases& cases);
 void accumulate_cases(Cases& cases);
 void exp_sum_cases(Cases& cases);
+void chain_cases(Cases& cases);
+void preprocess_cases(Cases& cases);
 void reduce_cases(Cases& cases);
 void transfer_cases(Cases& cases);
 

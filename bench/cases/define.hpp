@@ -45,13 +45,13 @@ Operand operand_of() {
 
 template <bool Masked, class Types, class Function, std::size_t... Source>
 Binder binder(Function function, std::index_sequence<Source...> /*sources*/) {
-  return [function](const Images& images, const pm::Stream& stream) mutable -> Call {
+  return [function](const Images& images, const pm::Stream& stream) -> Call {
     const std::tuple<std::tuple_element_t<Source, Types>...> sources{
         handle<std::tuple_element_t<Source, Types>>(images[Source], stream)...};
     const auto out = handle<std::tuple_element_t<sizeof...(Source), Types>>(images.out, stream);
     if constexpr (Masked) {
       const auto mask = handle<pm::Mat<std::uint8_t>>(images.mask, stream);
-      return [function, sources, out, mask, &stream]() mutable {
+      return [function, sources, out, mask, &stream] {
         function(std::get<Source>(sources)..., pm::masked(out, mask), stream);
       };
     } else {
@@ -83,8 +83,7 @@ Case& define(Cases& cases, const std::string& operation, Function function, Refe
                         binder<Matrices...>(function), std::move(reference));
 }
 
-/// The same, with `masked(destination, mask)` as the destination. Each set of buffers has its own
-/// copy of the function, which may be mutable.
+/// The same, with `masked(destination, mask)` as the destination.
 template <class... Matrices, class Function>
 Case& define_masked(Cases& cases, const std::string& operation, Function function,
                     Reference reference) {

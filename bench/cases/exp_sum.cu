@@ -18,6 +18,15 @@ void fused(const Bytes& a, const Bytes& b, const Floats& out, const pm::Stream& 
   pm::evaluate(pm::exp(a * (1 / 255.F)) + pm::exp(b * (1 / 255.F)), out, stream);
 }
 
+void fused_with_divisions(const Bytes& a, const Bytes& b, const Floats& out,
+                          const pm::Stream& stream) {
+  pm::evaluate(pm::exp(a / 255) + pm::exp(b / 255), out, stream);
+}
+
+double reference(const Sample& sample) {
+  return std::exp(sample.a / 255) + std::exp(sample.b / 255);
+}
+
 /// Each call takes its two temporaries and drops them.
 template <bool Pooled>
 void five_calls(const Bytes& a, const Bytes& b, const Floats& out, const pm::Stream& stream) {
@@ -35,14 +44,14 @@ void five_calls(const Bytes& a, const Bytes& b, const Floats& out, const pm::Str
 }  // namespace
 
 void exp_sum_cases(Cases& cases) {
-  Case& added = define<Bytes, Bytes, Floats>(cases, "exp_sum", fused, [](const Sample& sample) {
-    return std::exp(sample.a / 255) + std::exp(sample.b / 255);
-  });
+  Case& added = define<Bytes, Bytes, Floats>(cases, "exp_sum", fused, reference);
   added.rounds = true;
   added.contenders.push_back({"pitchmat-pooled", Contender::Kind::pitchmat,
                               binder<Bytes, Bytes, Floats>(five_calls<true>)});
   added.contenders.push_back({"pitchmat-nopool", Contender::Kind::pitchmat,
                               binder<Bytes, Bytes, Floats>(five_calls<false>)});
+  define<Bytes, Bytes, Floats>(cases, "exp_sum_divide", fused_with_divisions, reference).rounds =
+      true;
 }
 
 }  // namespace bench

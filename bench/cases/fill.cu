@@ -16,17 +16,11 @@ void fill_cases(Cases& cases) {
     for (int channel = 0; channel < M::channels; ++channel) {
       value[channel] = color[channel];
     }
-    const auto plain = [value](const M& out, const pm::Stream& stream) {
-      pm::fill(value, out, stream);
-    };
-    // A masked write may skip pixels that already hold their value, so the value alternates.
-    const auto alternating = [value, other = pm::Scalar<M::channels>(255)](
-                                 auto&& out, const pm::Stream& stream) mutable {
+    const auto call = [value](auto&& out, const pm::Stream& stream) {
       pm::fill(value, std::forward<decltype(out)>(out), stream);
-      std::swap(value, other);
     };
-    define<M>(cases, "set", plain, reference).parameters = color;
-    define_masked<M>(cases, "set", alternating, reference).parameters = color;
+    define<M>(cases, "set", call, reference).parameters = color;
+    define_masked<M>(cases, "set", call, reference).parameters = color;
   });
 }
 

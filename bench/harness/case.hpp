@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,6 +63,20 @@ struct Operand {
   explicit operator bool() const { return format.channels != 0; }
 };
 
+/// For a case that is not frames of one size in and out. It has one job, and its own data and
+/// check.
+struct OwnBuffers {
+  struct Sets {
+    std::vector<Images> images;
+    std::shared_ptr<void> owner;
+  };
+
+  std::string size;   ///< The CSV's size column.
+  std::size_t bytes;  ///< Read plus written by one call.
+  Sets (*prepare)(std::size_t rotation_bytes, const pm::Stream& stream);
+  void (*check)(const Images& images, Contender::Kind kind, const pm::Stream& stream);
+};
+
 /// An operation on given types, at any size.
 struct Case {
   std::string name;       ///< The CSV's op column: "copy_masked 8UC3".
@@ -72,6 +89,7 @@ struct Case {
   bool rounds = false;       ///< Rounding may differ: by 1 in an integer, in a float's last digits.
   bool accumulates = false;  ///< It reads its destination.
   bool with_transfers = false;  ///< Each call uploads the inputs and downloads the result.
+  std::optional<OwnBuffers> own_buffers;
   std::vector<Layout> layouts{Layout::whole, Layout::roi};
   std::vector<Contender> contenders;  ///< pitchmat's own; the peers add themselves.
 

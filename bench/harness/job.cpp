@@ -23,6 +23,9 @@ pm::Rect Job::region(int operand) const {
 }
 
 Traffic Job::traffic() const {
+  if (what->own_buffers) {
+    return {what->own_buffers->bytes, 0, 0};
+  }
   const auto pixels = static_cast<std::size_t>(region(0).size().area());
   const auto& [a, b, mask, out] = what->operands;
   const std::size_t read = pixels * (a.format.bytes() + b.format.bytes() + mask.format.bytes());
@@ -44,6 +47,12 @@ std::vector<Job> jobs_of(const Cases& cases) {
   std::vector<Job> jobs;
   for (const Frame& frame : frames) {
     for (const Case& what : cases) {
+      if (what.own_buffers) {
+        if (what.own_buffers->size == frame.name) {
+          jobs.push_back({&what, frame, Layout::whole});
+        }
+        continue;
+      }
       for (const Layout layout : what.layouts) {
         jobs.push_back({&what, frame, layout});
       }

@@ -11,6 +11,9 @@
 namespace bench {
 
 double Meter::measure(const Job& job, const Contender& contender) {
+  if (job.what->own_buffers) {
+    return measure_on(*job.what->own_buffers, contender);
+  }
   const bool on_cpu = contender.kind == Contender::Kind::cpu_peer;
   const bool staged = job.what->with_transfers && !on_cpu;
   const Memory memory = on_cpu ? Memory::ordinary : staged ? Memory::pinned : Memory::device;
@@ -32,6 +35,19 @@ double Meter::measure(const Job& job, const Contender& contender) {
     calls.push_back(bind(calls.size()));
   }
   return time_calls(calls, rounds_, stream_);
+}
+
+double Meter::measure_on(const OwnBuffers& buffers, const Contender& contender) {
+  const OwnBuffers::Sets sets = buffers.prepare(workspace_.rotation_bytes(), stream_);
+  std::vector<Call> calls;
+  calls.reserve(sets.images.size());
+  for (const Images& images : sets.images) {
+    calls.push_back(contender.bind(images, stream_));
+  }
+  calls.front()();
+  stream_.synchronize();
+  buffers.check(sets.images.front(), contender.kind, stream_);
+  return rounds_ == 0 ? 0 : time_calls(calls, rounds_, stream_);
 }
 
 double Meter::limit(const Job& job) {

@@ -25,6 +25,7 @@ class Meter {
   [[nodiscard]] const pm::Stream& stream() const { return stream_; }
 
  private:
+  double measure_on(const OwnBuffers& buffers, const Contender& contender);
   double flat_copy(Memory from, Memory to, std::size_t bytes);
 
   pm::Stream stream_;

@@ -14,9 +14,10 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
   }
 }
 
-/// Transfers, blob masks and shifted layouts are reported beside the main figure, not in it.
+/// Transfers, batches, blob masks and shifted layouts are reported beside the main figure, not in
+/// it.
 bool is_main_kernel(const Job& job) {
-  return !job.what->crosses_bus() && job.layout != Layout::shifted &&
+  return !job.what->crosses_bus() && !job.what->own_buffers && job.layout != Layout::shifted &&
          job.what->operands.mask.values != Values::blobs;
 }
 

@@ -19,17 +19,6 @@ std::size_t count_sets(const Job& job, std::size_t rotation_bytes) {
   return std::max<std::size_t>(2, divide_up(rotation_bytes, pixel_bytes * pixels));
 }
 
-/// A masked write may skip pixels that already hold their value, as they all would after one lap.
-/// So every other lap reads its source one row lower.
-void add_second_lap(std::vector<Images>& sets) {
-  const std::size_t count = sets.size();
-  for (std::size_t set = 0; set < count; ++set) {
-    Images lower = sets[set];
-    lower.a.data += lower.a.pitch;
-    sets.push_back(lower);
-  }
-}
-
 }  // namespace
 
 Rotation Workspace::prepare(const Job& job, Memory memory, const pm::Stream& stream) {
@@ -75,9 +64,6 @@ Rotation Workspace::carve(const Job& job, Memory memory, bool staging, const pm:
       rotation.sets[set][index] = {origin + (stride * set), pitch, region.size(), operand.format,
                                    strip.memory};
     }
-  }
-  if (job.what->masked() && job.what->operands.a) {
-    add_second_lap(rotation.sets);
   }
   return rotation;
 }

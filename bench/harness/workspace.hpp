@@ -34,6 +34,8 @@ class Workspace {
   /// The device's side of a job with transfers. Its inputs hold other data until they are uploaded.
   Rotation prepare_staging(const Job& job, const pm::Stream& stream);
 
+  [[nodiscard]] std::size_t rotation_bytes() const { return rotation_bytes_; }
+
  private:
   Rotation carve(const Job& job, Memory memory, bool staging, const pm::Stream& stream);
   Arena& arena(Memory memory, int operand);

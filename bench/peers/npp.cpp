@@ -162,7 +162,7 @@ Binder exp_sum() {
     if (scratch->empty()) {
       *scratch = pm::Mat<float>(pm::Size{size.width, 2 * size.height}, pm::Rows::padded);
     }
-    return [images, size, scratch, context = context_of(stream)] {
+    return [images, size, scratch, context = ordered_context_of(stream)] {
       const auto step = static_cast<int>(scratch->pitch());
       const auto lift = [&](const Image& from, float* to) {
         check(nppiScale_8u32f_C1R_Ctx(from.as<Npp8u>(), static_cast<int>(from.pitch), to, step,

@@ -37,4 +37,10 @@ NppStreamContext context_of(const pm::Stream& stream) {
   return context;
 }
 
+NppStreamContext ordered_context_of(const pm::Stream& stream) {
+  NppStreamContext context = context_of(stream);
+  context.nStreamFlags = cudaStreamNonBlocking;
+  return context;
+}
+
 }  // namespace bench::npp_peer

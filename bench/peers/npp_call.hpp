@@ -102,6 +102,10 @@ std::tuple<T> expand(const T& value, const Images& /*images*/) {
 /// The context for a stream of the current device.
 NppStreamContext context_of(const pm::Stream& stream);
 
+/// The same, for calls that read each other's results. Told that the stream is a blocking one, NPP
+/// 13.0 does the misaligned ends of rows on side streams, which do not wait for the call before.
+NppStreamContext ordered_context_of(const pm::Stream& stream);
+
 /// Throws on an error. A warning is left to the check of the result.
 inline void check(NppStatus status) {
   if (status < 0) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "harness/driver.hpp"
+#include "harness/letterbox.hpp"
 
 namespace bench {
 
@@ -18,6 +19,13 @@ void add_peers(const Case& what, [[maybe_unused]] Layout layout,
     offer("driver", Kind::gpu_peer, [](const Images& images, const pm::Stream& stream) {
       return driver::bind_copy(images.a, images.out, stream);
     });
+    return;
+  }
+  if (what.operation == "preprocess") {
+#ifdef BENCH_WITH_NPP
+    offer("npp", Kind::gpu_peer, npp_preprocess_binder(1));
+    offer("npp-stacked", Kind::gpu_peer, npp_preprocess_binder(letterbox::count));
+#endif
     return;
   }
   if (what.reduction) {

@@ -23,6 +23,9 @@ Binder npp_reduce_binder(const Case& what);
 /// `cub::DeviceReduce`, on a region through an iterator.
 Binder cub_reduce_binder(const Case& what);
 
+/// Takes that many crops through each step together. With 1, that is six calls a crop.
+Binder npp_preprocess_binder(int together);
+
 Binder opencv_binder(const Case& what);
 
 /// Appends the peers in this build that can compute the case.
