@@ -72,10 +72,10 @@ TEST_CASE("a plan takes every unit once, in aligned packs", "[plan]") {
 
 TEST_CASE("an aligned matrix has no edges, and a misaligned one keeps most of its packs",
           "[plan]") {
-  const Plan whole = make_plan({1, 3840 * 2160}, {4096, 3840, 1}, {16, 2, false}, false);
+  const Plan whole = make_plan({1, 3840L * 2160}, {4096, 3840, 1}, {16, 2, false}, false);
   CHECK(whole.edge_blocks == 0);
   CHECK(whole.body.items == 518400);
-  const Plan region = make_plan({2159, 3 * 3839}, {4096 + 11523, 11520, 1}, {16, 2, false}, true);
+  const Plan region = make_plan({2159, 3L * 3839}, {4096 + 11523, 11520, 1}, {16, 2, false}, true);
   CHECK(region.body.items >= 715);
 }
 

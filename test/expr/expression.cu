@@ -16,6 +16,19 @@ TEST_CASE("integers widen inside an expression and saturate once", "[expression]
                      REFERENCE(in.a));
 }
 
+TEST_CASE("integer numbers are judged by their values, not their types", "[expression]") {
+  check<u8, s32, 1>(
+      OPERATION(pm::evaluate((((a * 3) + (b * 5)) * 2) - (((a << 8) | b) << 8), to, stream)),
+      REFERENCE((6 * in.a) + (10 * in.b) - (65536 * in.a) - (256 * in.b)));
+  check<u8, u8, 1>(OPERATION(pm::evaluate(pm::min(a, std::size_t{50}) > 5L, to, stream)),
+                   REFERENCE(in.a > 5 ? 255 : 0));
+  const Image<u8> bytes{1, 2};
+  CHECK(refusal([&] { pm::evaluate(bytes.mat * 2000000000 * 2000000000, bytes.mat); }) ==
+        "pitchmat: evaluate: with these numbers, integer arithmetic could pass 64 bits; cast a "
+        "step, or use a float");
+  bytes.expect_unchanged();
+}
+
 TEST_CASE("cast saturates in the middle of an expression", "[expression]") {
   check<u8, s16, 1>(OPERATION(pm::evaluate(pm::cast<u8>(a + b) - b, to, stream)),
                     REFERENCE(std::fmin(in.a + in.b, 255) - in.b));

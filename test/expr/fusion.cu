@@ -48,7 +48,7 @@ void check_fusion(Formula formula) {
 }  // namespace
 
 TEST_CASE("fused multiplies and adds equal their steps, bit for bit", "[fusion]") {
-  const auto formula = [](const auto& a, const auto& b, auto keep) {
+  const auto formula = [](const auto& a, const auto& b, const auto& keep) {
     return keep(keep(keep(keep(a * 0.37) + keep(b * 1.1)) * b) - 0.3);
   };
   check_fusion<u8, f32, f32, 3>(formula);
@@ -56,7 +56,7 @@ TEST_CASE("fused multiplies and adds equal their steps, bit for bit", "[fusion]"
 }
 
 TEST_CASE("fused transcendentals equal their steps, bit for bit", "[fusion]") {
-  const auto formula = [](const auto& a, const auto& b, auto keep) {
+  const auto formula = [](const auto& a, const auto& b, const auto& keep) {
     return keep(keep(pm::exp(keep(a * (1 / 255.0)))) + keep(pm::log(keep(pm::magnitude(a, b)))));
   };
   check_fusion<s16, f16, f32, 2>(formula);
@@ -64,7 +64,7 @@ TEST_CASE("fused transcendentals equal their steps, bit for bit", "[fusion]") {
 }
 
 TEST_CASE("fused quotients, limits and choices equal their steps, bit for bit", "[fusion]") {
-  check_fusion<f32, bf16, s16, 4>([](const auto& a, const auto& b, auto keep) {
+  check_fusion<f32, bf16, s16, 4>([](const auto& a, const auto& b, const auto& keep) {
     const auto ratio = keep(keep(pm::sqrt(keep(pm::abs(a)))) / b);
     return keep(pm::select(ratio > 0.1, keep(pm::clamp(ratio, -3, a)), keep(-b)));
   });
@@ -72,13 +72,13 @@ TEST_CASE("fused quotients, limits and choices equal their steps, bit for bit", 
 
 TEST_CASE("fused integer steps and per-channel constants equal their steps, bit for bit",
           "[fusion]") {
-  check_fusion<u8, s8, u8, 3>([](const auto& a, const auto& b, auto keep) {
+  check_fusion<u8, s8, u8, 3>([](const auto& a, const auto& b, const auto& keep) {
     return keep(keep(keep(pm::absdiff(keep(a * b), a)) - pm::Scalar{1.5, 20, 300}) * 0.013);
   });
 }
 
 TEST_CASE("fused geometry equals its steps, bit for bit", "[fusion]") {
-  check_fusion<u8, f32, f16, 3>([](const auto& a, const auto& b, auto keep) {
+  check_fusion<u8, f32, f16, 3>([](const auto& a, const auto& b, const auto& keep) {
     const auto large =
         keep(pm::pad(keep(pm::pick<1, 2, 0>(a * 0.7)), {1, 2, 3, 0}, pm::Border::reflect));
     return keep(keep(pm::resize(large, b.size())) + keep(pm::flip(b, pm::Flip::both)));

@@ -12,6 +12,7 @@ messages = [
   'copy needs the same depth at both ends; use convert',
   'an accumulator is f32 or f64',
   'bitwise operations need integers',
+  'a reduction writes f64 values and s32 locations',
 ]
 
 if on_cuda

@@ -4,6 +4,9 @@
 #include <cstdint>
 
 #include "pitchmat/elementwise.hpp"
+#if CASE == 13
+#include "pitchmat/ops/statistics.hpp"
+#endif
 
 namespace pm = pitchmat;
 
@@ -42,6 +45,8 @@ void misuse(Matrices& m) {
   pm::accumulate(m.gray, m.words);
 #elif CASE == 12
   pm::bitwise_not(m.reals, m.reals);
+#elif CASE == 13
+  pm::mean(m.gray, m.gray);
 #else
   pm::add(m.color, m.gray, m.color);
 #endif

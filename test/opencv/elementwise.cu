@@ -40,7 +40,7 @@ TEMPLATE_TEST_CASE("arithmetic agrees with OpenCV", "[opencv]", u8, f32) {
   cross_check<T, T, 1>(OPERATION(pm::square(a, to, stream)), OPENCV(cv::pow(cpu.a, 2, cpu.to)));
   cross_check<T, T, 1>(OPERATION(pm::min(a, b, to, stream)), OPENCV(cv::min(cpu.a, cpu.b, cpu.to)));
   cross_check<T, T, 1>(OPERATION(pm::max(a, b, to, stream)), OPENCV(cv::max(cpu.a, cpu.b, cpu.to)));
-  cross_check<T, T, 1>(OPERATION(pm::add_weighted(a, 1.7, b, -0.4, 3, to, stream)),
+  cross_check<T, T, 1>(OPERATION(pm::add_weighted(a, b, to, 1.7, -0.4, 3, stream)),
                        OPENCV(cv::addWeighted(cpu.a, 1.7, cpu.b, -0.4, 3, cpu.to)), scaled<T>());
 }
 

@@ -20,7 +20,7 @@ TEMPLATE_TEST_CASE("scaled arithmetic rounds once for each step", "[arithmetic]"
                  REFERENCE(r(r(in.a * in.b) * r(0.01))));
   check<T, T, c>(OPERATION(pm::divide(a, b, to, 3.3, stream)),
                  REFERENCE(std::is_integral_v<T> && in.b == 0 ? 0 : r(r(in.a * r(3.3)) / in.b)));
-  check<T, T, c, 1>(OPERATION(pm::add_weighted(a, 0.7, b, -0.2, 5, to, stream)),
+  check<T, T, c, 1>(OPERATION(pm::add_weighted(a, b, to, 0.7, -0.2, 5, stream)),
                     REFERENCE(r(r(r(in.a * r(0.7)) + r(in.b * r(-0.2))) + 5)));
 }
 

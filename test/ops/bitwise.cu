@@ -53,6 +53,32 @@ TEST_CASE("bitwise operations take a constant for each channel, and a mask", "[b
                       REFERENCE(static_cast<u8>(whole(in.a) & bits[in.channel])));
 }
 
+TEST_CASE("not works at the depth of an expression's matrices", "[bitwise]") {
+  need_device();
+  const Image<u8> a{0, 50, 150, 255};
+  const auto flipped = [](const auto& x) {
+    pm::Mat<u8> result;
+    pm::bitwise_not(x, result);
+    return values_of(result);
+  };
+  CHECK(flipped(pm::threshold(a.mat, 100, 255, pm::Threshold::binary)) == Values{255, 255, 0, 0});
+  CHECK(flipped(pm::select(a.mat > 100, 255, 0)) == Values{255, 255, 0, 0});
+  CHECK(flipped(a.mat + a.mat) == Values{255, 155, 0, 0});
+  const Image<s8> b{-5};
+  pm::bitwise_not(pm::abs(b.mat), b.mat);
+  CHECK(b.values() == Values{-6});
+}
+
+TEST_CASE("beside s32, a constant with its top bit set is taken by its bits", "[bitwise]") {
+  need_device();
+  const Image<s32> words{-1, 0x12345678};
+  pm::Mat<s32> result;
+  pm::bitwise_and(words.mat, 0xFF000000, result);
+  CHECK(values_of(result) == Values{-16777216, 0x12000000});
+  pm::bitwise_and(words.mat, {0xF0000000}, result);
+  CHECK(values_of(result) == Values{-268435456, 0x10000000});
+}
+
 TEST_CASE("an AND is right with each operand in turn at every offset and width", "[bitwise]") {
   need_device();
   for (int moved = 0; moved < 3; ++moved) {

@@ -114,6 +114,10 @@ TEST_CASE("a new alpha is opaque, and an old one is kept or dropped", "[color]")
   pm::Mat<f16, 4> halves;
   pm::convert_color<pm::Color::gray, pm::Color::bgra>(Image<f16>{0.5}.mat, halves);
   CHECK(values_of(halves) == Values{0.5, 0.5, 0.5, 1});
+  pm::Mat<f32, 4> limited;
+  pm::convert_color<pm::Color::bgr, pm::Color::bgra>(pm::min(Image<u8, 3>{1, 2, 250}.mat, 200),
+                                                     limited);
+  CHECK(values_of(limited) == Values{1, 2, 200, 255});
   const Image<u8, 4> bytes{1, 2, 3, 4};
   pm::Mat<u8, 3> three;
   pm::convert_color<pm::Color::bgra, pm::Color::bgr>(bytes.mat, three);

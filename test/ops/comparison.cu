@@ -102,6 +102,12 @@ TEMPLATE_TEST_CASE("select follows a one-channel condition", "[comparison]", u8,
   }
 }
 
+TEST_CASE("select takes braces for either choice", "[comparison]") {
+  check<u8, u8, 3>(OPERATION(pm::evaluate(
+                       pm::select(a > b, {7, 8, 9}, pm::select(a == b, a, {1, 2, 3})), to, stream)),
+                   REFERENCE(in.a == in.b ? in.a : in.channel + (in.a > in.b ? 7 : 1)));
+}
+
 TEMPLATE_TEST_CASE("in_range needs every channel inside its limits", "[comparison]", u8, s16, f16,
                    f64) {
   constexpr int channels = some_channels<TestType>;

@@ -27,6 +27,11 @@ TEST_CASE("a scaled conversion can be masked", "[convert]") {
   check_scaled<u8, f64, 1>();
 }
 
+TEST_CASE("scale and shift may differ for each channel", "[convert]") {
+  check<u8, s16, 3>(OPERATION(pm::convert(a, to, {1, 2, 3}, {0, -10, -20}, stream)),
+                    REFERENCE((in.a * (in.channel + 1)) - (10 * in.channel)));
+}
+
 TEST_CASE("a scale without a shift keeps the sign of zero", "[convert]") {
   check<f32, f32, 1>(OPERATION(pm::convert(a, to, -2, stream)), REFERENCE(in.a * -2));
 }

@@ -95,6 +95,14 @@ TEMPLATE_TEST_CASE("pad has five borders, which may be wider than the image", "[
   }
 }
 
+TEST_CASE("a border may hold any value that its expression can", "[geometry]") {
+  need_device();
+  const Image<u8> row{1, 2};
+  pm::Mat<s16> to;
+  pm::evaluate(pm::pad(row.mat - 3, {0, 0, 1, 0}, pm::Border::constant, -5) * 2, to);
+  CHECK(values_of(to) == Values{-10, -4, -2});
+}
+
 TEST_CASE("an image is padded inside its own parent", "[geometry]") {
   need_device();
   const Image<u8> row{9, 9, 1, 2, 3, 9};
@@ -122,8 +130,7 @@ TEMPLATE_TEST_CASE("resize lines up the outer edges", "[geometry]", u8, s16, f16
 }
 
 TEST_CASE("a resize to the same size changes nothing, not even beside an infinity", "[geometry]") {
-  check<f32, f32, 1>(OPERATION(pm::resize(a, to, a.size(), pm::Interpolation::linear, stream)),
-                     REFERENCE(in.a));
+  check<f32, f32, 1>(OPERATION(pm::resize(a, to, a.size(), stream)), REFERENCE(in.a));
 }
 
 TEST_CASE("moved sources nest, and mix with the destination itself", "[geometry]") {

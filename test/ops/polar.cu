@@ -20,8 +20,8 @@ TEMPLATE_TEST_CASE("magnitude neither overflows nor underflows on the way", "[po
 
 TEMPLATE_TEST_CASE("phase runs from zero to a turn", "[polar]", f32, f64) {
   using T = TestType;
-  check<T, T, 1>(OPERATION(pm::phase(a, b, to, pm::Angle::radians, stream)),
-                 REFERENCE(angle_of(in.a, in.b, 2 * pi)), ulps<T>(6), Content::ordinary);
+  check<T, T, 1>(OPERATION(pm::phase(a, b, to, stream)), REFERENCE(angle_of(in.a, in.b, 2 * pi)),
+                 ulps<T>(6), Content::ordinary);
   check<T, T, 1>(OPERATION(pm::phase(a, b, to, pm::Angle::degrees, stream)),
                  REFERENCE(angle_of(in.a, in.b, 360)), ulps<T>(6), Content::ordinary);
 }
@@ -52,8 +52,7 @@ TEST_CASE("from_polar writes two depths, one of them masked", "[polar]") {
     const Image<f32, 3> x(trial);
     const Image<s16, 3> y(trial);
     const Image<u8> mask(trial, Content::mask);
-    pm::from_polar(length.mat, angle.mat, x.mat, pm::masked(y.mat, mask.mat), pm::Angle::radians,
-                   trial.stream);
+    pm::from_polar(length.mat, angle.mat, x.mat, pm::masked(y.mat, mask.mat), trial.stream);
     x.expect([&](int r, int k, int c) { return length(r, k, c) * std::cos(angle(r, k, c)); },
              ulps<f32>(4));
     y.expect(

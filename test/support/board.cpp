@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
-#include <utility>
 
 #include "pitchmat/memory/transfer.hpp"
 
@@ -93,14 +92,14 @@ Board::Board(Depth depth, int channels, pm::Size size, Trial& trial, Content con
             random_values(depth, trial, content), trial.stream) {}
 
 Board::Board(Depth depth, int channels, pm::Size size, Spacing spacing, const Formula& start,
-             pm::Stream stream)
+             const pm::Stream& stream)
     : depth_(depth),
       channels_(channels),
       size_(size),
       first_(guard_bytes + (static_cast<std::size_t>(spacing.offset) * depth.bytes)),
       pitch_(((static_cast<std::size_t>(size.width) * channels) + spacing.gap) * depth.bytes),
       before_(first_ + (pitch_ * size.height) + guard_bytes, 0xA5),
-      stream_(std::move(stream)) {
+      stream_(stream) {
   for (int y = 0; y < size.height; ++y) {
     for (int i = 0; i < size.width * channels; ++i) {
       depth.encode(start(y, i / channels, i % channels), &before_[place(y, 0, i)]);

@@ -57,7 +57,7 @@ class Board {
   };
 
   Board(Depth depth, int channels, pm::Size size, Spacing spacing, const Formula& start,
-        pm::Stream stream);
+        const pm::Stream& stream);
   Board(Depth depth, int channels, pm::Size size, Trial& trial, Content content);
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;

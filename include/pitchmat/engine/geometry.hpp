@@ -143,9 +143,9 @@ PITCHMAT_HD inline int inside(int index, int length, Border border) {
   return static_cast<int>(place < size ? place : period - 1 + skipped - place);
 }
 
-template <class Reader, class T>
+template <class Reader>
 struct PadSampler : Sampling<Reader> {
-  using Value = T;
+  using T = typename Reader::Value;
   static constexpr int channels = Reader::channels;
   static constexpr bool has_runs = Reader::walk == walks::in_packs;
 
@@ -160,7 +160,7 @@ struct PadSampler : Sampling<Reader> {
     if (row < 0 || column < 0) {
       return value;
     }
-    return saturate_cast<T>(read_unit(this->reader, row, column));
+    return read_unit(this->reader, row, column);
   }
 
   /// Whether a pack lies in the operand, with room for the words round it.
@@ -268,15 +268,15 @@ auto lower(const Transposed<Node>& node, Binding& binding) {
   return gather(TransposeSampler<decltype(reader)>{{reader}});
 }
 
-template <class Real, int, class Node, class Depth>
-auto lower(const Padded<Node, Depth>& node, Binding& binding) {
+template <class Real, int, class Node>
+auto lower(const Padded<Node>& node, Binding& binding) {
   auto reader = lower_moved<Real>(node, binding);
-  using T = ValueOf<Padded<Node, Depth>, Real>;
-  return gather(PadSampler<decltype(reader), T>{{reader},
-                                                node.from,
-                                                {node.margins.left, node.margins.top},
-                                                node.border,
-                                                saturate_cast<T>(node.value)});
+  using T = ValueOf<Node, Real>;
+  return gather(PadSampler<decltype(reader)>{{reader},
+                                             node.from,
+                                             {node.margins.left, node.margins.top},
+                                             node.border,
+                                             saturate_cast<T>(node.value)});
 }
 
 template <class Real, int, class Node>

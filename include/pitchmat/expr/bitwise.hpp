@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/core/pixel.hpp"
@@ -55,6 +56,19 @@ struct Xor {
   }
 };
 
+/// `Ones` is the type in which all bits set is the wanted number: 255, 65535 or -1.
+template <class Ones>
+struct Complement {
+  static constexpr int ones = std::is_signed_v<Ones> ? -1 : highest<Ones>;
+
+  static constexpr Bounds bounds(Bounds a) { return {ones - a.high, ones - a.low}; }
+
+  template <class T>
+  PITCHMAT_HD T operator()(T a) const {
+    return ones - a;
+  }
+};
+
 inline constexpr int longest_shift = 31;
 
 template <class T>
@@ -63,8 +77,10 @@ PITCHMAT_HD int shift_count(T count) {
 }
 
 struct ShiftLeft {
-  static constexpr Bounds bounds(Bounds a, Bounds /*count*/) {
-    return hull(a, Bounds{a.low * 0x1p31, a.high * 0x1p31});
+  static constexpr Bounds bounds(Bounds a, Bounds count) {
+    const auto most = static_cast<double>(
+        std::int64_t{1} << static_cast<int>(least(greatest(count.high, 0.0), 31.0)));
+    return hull(a, Bounds{a.low * most, a.high * most});
   }
 
   template <class T>
@@ -82,15 +98,22 @@ struct ShiftRight {
   }
 };
 
-/// An operand of a bitwise step. A `Scalar` holds doubles, which are taken as 32-bit integers.
-template <class X>
+/// An operand of a bitwise step, beside an `Other`. A `Scalar`'s doubles are taken as integers, and
+/// beside s32 a number is taken by its low 32 bits, so that 0xFF000000 means what it says.
+template <class Other, class X>
 decltype(auto) as_bits(const X& operand) {
   static_assert(is_constant<X> ? !is_number<X> || std::is_integral_v<X> : is_integer_valued<X>,
                 "pitchmat: bitwise operations need integers; cast a step that is not");
-  if constexpr (is_integer_valued<X>) {
+  if constexpr (is_constant<X> &&
+                (std::is_same_v<DepthOf<Other>, std::int32_t> || !is_integer_valued<X>)) {
+    const auto whole = saturate_cast<std::int64_t>(Scalar(operand));
+    Pixel<std::int32_t, channels_of<X>> bits{};
+    for (int c = 0; c < channels_of<X>; ++c) {
+      bits[c] = static_cast<std::int32_t>(whole[c]);
+    }
+    return bits;
+  } else if constexpr (is_integer_valued<X>) {
     return operand;
-  } else if constexpr (is_constant<X>) {
-    return saturate_cast<std::int32_t>(Scalar(operand));
   } else {
     return cast<std::int32_t>(operand);
   }
@@ -98,7 +121,7 @@ decltype(auto) as_bits(const X& operand) {
 
 template <class Functor, class A, class B>
 auto bitwise(Functor functor, const A& a, const B& b) {
-  return step(functor, as_bits(a), as_bits(b));
+  return step(functor, as_bits<B>(a), as_bits<A>(b));
 }
 
 template <class Functor, class A, class B>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -50,7 +51,9 @@ using RequireOperands = Require<(is_image<Xs> || ...) && (is_operand<Xs> && ...)
 
 template <class T, int C>
 auto node_of(const Pixel<T, C>& pixel) {
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+    return Constant<std::int64_t, C>{{}, saturate_cast<std::int64_t>(pixel)};
+  } else if constexpr (std::is_integral_v<T>) {
     return Constant<T, C>{{}, pixel};
   } else {
     return RealConstant<C>{{{}, saturate_cast<double>(pixel)}};
@@ -125,11 +128,11 @@ decltype(auto) as_real(const X& operand) {
 template <class X>
 inline constexpr bool is_integer_valued = std::is_integral_v<ValueOf<NodeOf<X>, float>>;
 
-/// The depth that a number beside an `X` is measured against: the narrowest that holds an integer
-/// image, a float image's own, and void where that depends on the destination.
+/// The depth that an image counts as having: that of the integer matrices in it, a float matrix's
+/// own, and void where it depends on the destination.
 template <class X>
 using DepthOf = std::conditional_t<
-    is_integer_valued<X>, typename NarrowestFor<NodeOf<X>>::type,
+    is_integer_valued<X>, typename NarrowestFor<NodeOf<X>, true>::type,
     std::conditional_t<std::is_same_v<ValueOf<NodeOf<X>, float>, ValueOf<NodeOf<X>, double>>,
                        ValueOf<NodeOf<X>, float>, void>>;
 
@@ -139,7 +142,7 @@ using DepthOf = std::conditional_t<
 template <class T, class X, detail::RequireOperands<X> = 0>
 auto cast(const X& x) {
   static_assert(is_depth<T>, "pitchmat: cast needs one of the matrix depths");
-  return Expression<detail::Cast<T, detail::NodeOf<X>>>{{detail::over(x), {}}};
+  return Expression<detail::Cast<T, detail::NodeOf<X>>>{{{detail::over(x), {}}}};
 }
 
 PITCHMAT_END_NAMESPACE

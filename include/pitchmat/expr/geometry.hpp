@@ -51,6 +51,11 @@ struct Moved {
     return Node::template bounds<Real>();
   }
 
+  static constexpr bool has_numbers = Node::has_numbers;
+  static constexpr Bounds nominal = Node::nominal;
+
+  [[nodiscard]] Bounds actual() const { return node.actual(); }
+
   /// Checks the operand at once, since its size decides what the parameters mean.
   Moved(const char* operation, const Node& operand) : node(operand) {
     const Survey own = survey_of(operation, node);
@@ -95,32 +100,39 @@ inline int padded_length(int length, int before, int after) {
   return static_cast<int>(total);
 }
 
-/// The border's value is saturated to the operand's depth, as if that had been stored and padded.
-template <class Node, class Depth>
+template <class Node>
 struct Padded : Moved<Node> {
   Padded(const Node& operand, Margins sides, Border kind, const Scalar<Node::channels>& outside)
-      : Moved<Node>("pad", operand),
-        margins(sides),
-        border(kind),
-        value(saturate_cast<Depth>(outside)) {
+      : Moved<Node>("pad", operand), margins(sides), border(kind), value(outside) {
     this->to = {padded_length(this->from.width, sides.left, sides.right),
                 padded_length(this->from.height, sides.top, sides.bottom)};
     if (this->from.empty() && !this->to.empty() && kind != Border::constant) {
       reject("pad", "an empty image has no pixels to repeat");
     }
+    if constexpr (std::is_integral_v<ValueOf<Node, float>>) {
+      constexpr Bounds limits = bounds<float>();
+      for (double& each : value.values) {
+        each = least(greatest(each, limits.low), limits.high);
+      }
+    }
   }
 
   template <class Real>
-  using Value = std::conditional_t<std::is_integral_v<Depth>, Depth, ValueOf<Node, Real>>;
-
-  template <class>
   static constexpr Bounds bounds() {
-    return bounds_of<Depth>();
+    return std::is_integral_v<ValueOf<Node, Real>>
+               ? hull(Node::template bounds<Real>(), Node::nominal)
+               : Bounds{0, 0};
+  }
+
+  [[nodiscard]] Bounds actual() const {
+    return hull(
+        this->node.actual(),
+        Constant<std::int64_t, Node::channels>{{}, saturate_cast<std::int64_t>(value)}.actual());
   }
 
   Margins margins;
   Border border;
-  Pixel<Depth, Node::channels> value;
+  Scalar<Node::channels> value;
 };
 
 template <class Node>

@@ -14,12 +14,11 @@ namespace detail {
 
 /// The entry of a table that each value picks by its bits.
 template <class T, int TableChannels, class Node>
-struct Lookup : Over<Node>, Yields<T> {
+struct Lookup : Becomes<T, Node> {
   using Index = typename NarrowestFor<Node>::type;
   static constexpr int entries = sizeof(Index) == 1 ? 256 : 65536;
 
   static constexpr int channels = greatest(TableChannels, Node::channels);
-  static constexpr bool wide = needs_double<T>;
   static constexpr bool by_pixel = Node::by_pixel || TableChannels > 1;
 
   Held<const T, TableChannels> table;

@@ -18,6 +18,8 @@
 //   wide             whether it makes the expression work in double
 //   by_pixel         whether it needs whole pixels, not a flat run of elements
 //   Value, bounds    what it yields, given the expression's float type
+//   actual           its bounds with its numbers' values put in; has_numbers: whether they matter
+//   nominal          the range of its integer matrices, whatever the steps make of them
 //   survey           gathers its size and device
 
 PITCHMAT_BEGIN_NAMESPACE
@@ -59,10 +61,15 @@ struct Yields {
   template <class>
   using Value = T;
 
+  static constexpr bool has_numbers = false;
+  static constexpr Bounds nominal = bounds_of<T>();
+
   template <class>
   static constexpr Bounds bounds() {
-    return bounds_of<T>();
+    return cut_to_64_bits(bounds_of<T>());
   }
+
+  [[nodiscard]] static Bounds actual() { return bounds<float>(); }
 };
 
 /// A matrix or view.
@@ -89,7 +96,18 @@ struct Constant : Yields<T> {
   static constexpr bool wide = false;
   static constexpr bool by_pixel = false;
 
+  static constexpr bool has_numbers = std::is_integral_v<T>;
+  static constexpr Bounds nominal{0, 0};
+
   Pixel<T, C> pixel;
+
+  [[nodiscard]] Bounds actual() const {
+    Bounds result{0, 0};
+    for (const T value : pixel.values) {
+      result = hull(result, spanning(saturate_cast<double>(value)));
+    }
+    return result;
+  }
 
   void survey(Survey& /*survey*/) const {}
 };
@@ -108,6 +126,8 @@ struct Over {
   static constexpr bool sized = (Nodes::sized || ...);
   static constexpr bool wide = (Nodes::wide || ...);
   static constexpr bool by_pixel = (Nodes::by_pixel || ...);
+  static constexpr bool has_numbers = (Nodes::has_numbers || ...);
+  static constexpr Bounds nominal = hull(Nodes::nominal...);
 
   Tuple<Nodes...> operands;
 
@@ -134,6 +154,29 @@ struct Step : Over<Nodes...> {
     return Typing<Real, Functor, Nodes...>::bounds;
   }
 
+  static constexpr Bounds nominal =
+      std::is_base_of_v<Compares, Functor> ? Bounds{0, 255} : Over<Nodes...>::nominal;
+
+  [[nodiscard]] Bounds actual() const {
+    if constexpr (Typing<float, Functor, Nodes...>::exact) {
+      return unpack(this->operands,
+                    [](const Nodes&... nodes) { return Functor::bounds(nodes.actual()...); });
+    } else {
+      return bounds<float>();
+    }
+  }
+
+  void survey(Survey& survey) const {
+    Over<Nodes...>::survey(survey);
+    if constexpr (Typing<float, Functor, Nodes...>::may_overflow) {
+      if (!fits<std::int64_t>(actual())) {
+        reject(survey.operation,
+               "with these numbers, integer arithmetic could pass 64 bits; cast a step, or use a "
+               "float");
+      }
+    }
+  }
+
   Functor functor;
 };
 
@@ -148,6 +191,10 @@ struct PixelStep : Over<First, Rest...> {
     return hull(First::template bounds<Real>(), Rest::template bounds<Real>()...);
   }
 
+  [[nodiscard]] Bounds actual() const {
+    return unpack(this->operands, [](const auto&... nodes) { return hull(nodes.actual()...); });
+  }
+
   /// The operands' type if they share one and the functor only moves values, else one that holds
   /// them all.
   template <class Real>
@@ -159,11 +206,17 @@ struct PixelStep : Over<First, Rest...> {
   Functor functor;
 };
 
-/// A store to a `T` without the memory. Its operand picks its own float type, as it would then.
+/// A node that makes a `T` of its operand, as if it were a matrix of them.
 template <class T, class Node>
-struct Cast : Over<Node>, Yields<T> {
+struct Becomes : Over<Node>, Yields<T> {
+  using Yields<T>::has_numbers;
+  using Yields<T>::nominal;
   static constexpr bool wide = needs_double<T>;
 };
+
+/// A store to a `T` without the memory. Its operand picks its own float type, as it would then.
+template <class T, class Node>
+struct Cast : Becomes<T, Node> {};
 
 }  // namespace detail
 PITCHMAT_END_NAMESPACE

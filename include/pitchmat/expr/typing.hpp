@@ -45,10 +45,12 @@ constexpr bool fits(Bounds bounds) {
          (sizeof(T) == 8 ? bounds.high < bounds_of<T>().high : bounds.high <= bounds_of<T>().high);
 }
 
-/// The narrowest integer depth that holds these values, else 64 bits.
-template <class Node>
+/// The narrowest integer depth that holds a node's values, else 64 bits. With `Nominal`, the one
+/// that holds its matrices' values instead, if it has any that are integers.
+template <class Node, bool Nominal = false>
 struct NarrowestFor {
-  static constexpr Bounds bounds = Node::template bounds<float>();
+  static constexpr Bounds bounds =
+      Nominal && Node::nominal.high != 0 ? Node::nominal : Node::template bounds<float>();
 
   template <class T, class Otherwise>
   using Try = std::conditional_t<fits<T>(bounds), T, Otherwise>;
@@ -56,6 +58,12 @@ struct NarrowestFor {
       Try<std::uint8_t,
           Try<std::int8_t, Try<std::uint16_t, Try<std::int16_t, Try<std::int32_t, std::int64_t>>>>>;
 };
+
+/// Cuts bounds down to 64 bits, for a step that is checked at run time to stay there.
+constexpr Bounds cut_to_64_bits(Bounds bounds) {
+  constexpr double limit = 0x1p63 - 1024;
+  return {greatest(bounds.low, -limit), least(bounds.high, limit)};
+}
 
 /// The integers that stay apart from every fraction as a `float`.
 inline constexpr Bounds small_integers{-0x1p23, 0x1p23};
@@ -110,8 +118,10 @@ struct Typing {
   }
 
   static constexpr Bounds reach = hull(exact_bounds(), Nodes::template bounds<Real>()...);
+  /// A number counts with its type's whole range here, so with one the verdict waits for its value.
+  static constexpr bool may_overflow = exact && !fits<std::int64_t>(reach);
   static_assert(
-      !exact || fits<std::int64_t>(reach),
+      !may_overflow || (Nodes::has_numbers || ...),
       "pitchmat: this integer arithmetic could pass 64 bits; cast a step, or use a float");
 
   using Integer = std::conditional_t<fits<std::int32_t>(reach), std::int32_t, std::int64_t>;
@@ -124,7 +134,7 @@ struct Typing {
   using AsWork = Work;
   using Value = decltype(std::declval<const Functor&>()(std::declval<AsWork<Nodes>>()...));
 
-  static constexpr Bounds bounds = exact ? exact_bounds() : bounds_of<Value>();
+  static constexpr Bounds bounds = exact ? cut_to_64_bits(exact_bounds()) : bounds_of<Value>();
 };
 
 }  // namespace detail

@@ -60,8 +60,14 @@ struct UserStep : Over<Nodes...> {
 
   template <class Real>
   static constexpr Bounds bounds() {
-    return bounds_of<Value<Real>>();
+    return cut_to_64_bits(bounds_of<Value<Real>>());
   }
+
+  [[nodiscard]] static Bounds actual() { return bounds<float>(); }
+
+  // C++ makes an int of any sum of bytes, which says nothing of the image's depth.
+  static constexpr Bounds nominal =
+      sizeof(Value<float>) < 4 ? bounds<float>() : Over<Nodes...>::nominal;
 
   static constexpr int channels = WholePixels ? Result<float>::channels : Over<Nodes...>::channels;
   static constexpr bool wide = Over<Nodes...>::wide || needs_double<Value<float>>;

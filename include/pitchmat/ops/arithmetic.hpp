@@ -8,8 +8,8 @@
 #include "pitchmat/expr/expression.hpp"
 #include "pitchmat/ops/evaluate.hpp"
 
-// An operand is a matrix, a view, an expression, a number, or a value for each channel. Without a
-// destination, each of these returns an expression.
+// An operand is a matrix, a view, an expression, a number, or a value for each channel. Operators,
+// and the functions that take no destination, return expressions.
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
@@ -192,17 +192,24 @@ void clamp(const X& x, const Low& low, const High& high, D&& to,
 
 /// `a * alpha + b * beta + shift`.
 template <class A, class B, detail::RequireOperands<A, B> = 0>
-auto add_weighted(const A& a, double alpha, const B& b, double beta, double shift = 0) {
+auto add_weighted(const A& a, const B& b, double alpha, double beta, double shift = 0) {
   return detail::step(detail::Multiply{}, a, alpha) + detail::step(detail::Multiply{}, b, beta) +
          shift;
 }
 
-/// Stores `add_weighted(a, alpha, b, beta, shift)`.
+/// Stores `add_weighted(a, b, alpha, beta, shift)`.
 template <class D, class A = detail::ScalarFor<D>, class B = detail::ScalarFor<D>,
           detail::RequireOperands<A, B> = 0, detail::RequireDestination<D> = 0>
-void add_weighted(const A& a, double alpha, const B& b, double beta, double shift, D&& to,
+void add_weighted(const A& a, const B& b, D&& to, double alpha, double beta, double shift = 0,
                   const Stream& stream = Stream::synchronous()) {
-  detail::map("add_weighted", add_weighted(a, alpha, b, beta, shift), std::forward<D>(to), stream);
+  detail::map("add_weighted", add_weighted(a, b, alpha, beta, shift), std::forward<D>(to), stream);
+}
+
+/// Stores `add_weighted(a, b, alpha, beta)`.
+template <class D, class A = detail::ScalarFor<D>, class B = detail::ScalarFor<D>,
+          detail::RequireOperands<A, B> = 0, detail::RequireDestination<D> = 0>
+void add_weighted(const A& a, const B& b, D&& to, double alpha, double beta, const Stream& stream) {
+  add_weighted(a, b, std::forward<D>(to), alpha, beta, 0, stream);
 }
 
 PITCHMAT_END_NAMESPACE

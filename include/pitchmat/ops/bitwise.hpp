@@ -53,11 +53,12 @@ void bitwise_xor(const A& a, const B& b, D&& to, const Stream& stream = Stream::
   detail::map("bitwise_xor", a ^ b, std::forward<D>(to), stream);
 }
 
-/// Flips every bit of the narrowest depth that holds `x`, so a u8 gives `255 - x`.
+/// Flips every bit, at the depth of the matrices in `x`: for u8 ones it is `255 - x`.
 template <class X, detail::RequireOperands<X> = 0>
 auto operator~(const X& x) {
   using Depth = std::conditional_t<detail::is_integer_valued<X>, detail::DepthOf<X>, int>;
-  return x ^ static_cast<std::conditional_t<std::is_unsigned_v<Depth>, Depth, std::int8_t>>(-1);
+  using Ones = std::conditional_t<std::is_unsigned_v<Depth>, Depth, std::int8_t>;
+  return detail::step(detail::Complement<Ones>{}, detail::as_bits<X>(x));
 }
 
 /// Stores `~x`.

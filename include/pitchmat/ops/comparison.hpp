@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <utility>
 
 #include "pitchmat/core/config.hpp"
@@ -67,6 +68,13 @@ auto select(const If& condition, const A& a, const B& b) {
   static_assert(detail::is_integer_valued<If>,
                 "pitchmat: a condition holds integers; compare a float first");
   return detail::step(detail::Select{}, condition, a, b);
+}
+
+/// The same, with braces for `a`.
+template <class If, class B, detail::RequireOperands<If, B> = 0,
+          detail::Require<detail::is_image<B>> = 0, std::size_t Count>
+auto select(const If& condition, const double (&a)[Count], const B& b) {
+  return pitchmat::select(condition, detail::bit_cast<Pixel<double, Count>>(a), b);
 }
 
 /// Stores `select(condition, a, b)`.

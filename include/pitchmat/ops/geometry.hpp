@@ -1,6 +1,5 @@
 #pragma once
 
-#include <type_traits>
 #include <utility>
 
 #include "pitchmat/core/config.hpp"
@@ -42,11 +41,10 @@ void transpose(const X& x, D&& to, const Stream& stream = Stream::synchronous())
 }
 
 /// The image with margins round it, which may be wider than it is. A region's parent is never read.
-/// `value` is for `Border::constant`, and is saturated to the image's depth.
+/// `value` is for `Border::constant`, and is saturated to what the image can hold.
 template <class X, detail::RequireOperands<X> = 0>
 auto pad(const X& x, Margins margins, Border border, const detail::ScalarLike<X>& value = {}) {
-  using Depth = std::conditional_t<std::is_void_v<detail::DepthOf<X>>, double, detail::DepthOf<X>>;
-  return Expression<detail::Padded<detail::NodeOf<X>, Depth>>{
+  return Expression<detail::Padded<detail::NodeOf<X>>>{
       {detail::node_of(x), margins, border, value}};
 }
 
@@ -76,6 +74,12 @@ template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDesti
 void resize(const X& x, D&& to, Size size, Interpolation interpolation = Interpolation::linear,
             const Stream& stream = Stream::synchronous()) {
   detail::map("resize", resize(x, size, interpolation), std::forward<D>(to), stream);
+}
+
+/// Stores `resize(x, size)`.
+template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
+void resize(const X& x, D&& to, Size size, const Stream& stream) {
+  resize(x, std::forward<D>(to), size, Interpolation::linear, stream);
 }
 
 PITCHMAT_END_NAMESPACE

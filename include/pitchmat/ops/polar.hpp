@@ -42,6 +42,13 @@ void phase(const A& a, const B& b, D&& to, Angle unit = Angle::radians,
   detail::map("phase", phase(a, b, unit), std::forward<D>(to), stream);
 }
 
+/// Stores `phase(a, b)`.
+template <class A, class B, class D, detail::RequireOperands<A, B> = 0,
+          detail::RequireDestination<D> = 0>
+void phase(const A& a, const B& b, D&& to, const Stream& stream) {
+  phase(a, b, std::forward<D>(to), Angle::radians, stream);
+}
+
 /// The x of the vector with that length and angle, within 4 ulps.
 template <class Length, class Turn, detail::RequireOperands<Length, Turn> = 0>
 auto polar_x(const Length& length, const Turn& angle, Angle unit = Angle::radians) {
@@ -65,6 +72,13 @@ void to_polar(const X& x, const Y& y, D0&& length, D1&& angle, Angle unit = Angl
                    std::forward<D1>(angle), stream);
 }
 
+/// The same, in radians.
+template <class X, class Y, class D0, class D1, detail::RequireOperands<X, Y> = 0,
+          detail::RequireDestination<D0> = 0, detail::RequireDestination<D1> = 0>
+void to_polar(const X& x, const Y& y, D0&& length, D1&& angle, const Stream& stream) {
+  to_polar(x, y, std::forward<D0>(length), std::forward<D1>(angle), Angle::radians, stream);
+}
+
 /// Stores `polar_x` and `polar_y` in one launch.
 template <class Length, class Turn, class D0, class D1, detail::RequireOperands<Length, Turn> = 0,
           detail::RequireDestination<D0> = 0, detail::RequireDestination<D1> = 0>
@@ -72,6 +86,13 @@ void from_polar(const Length& length, const Turn& angle, D0&& x, D1&& y,
                 Angle unit = Angle::radians, const Stream& stream = Stream::synchronous()) {
   detail::map_both("from_polar", polar_x(length, angle, unit), polar_y(length, angle, unit),
                    std::forward<D0>(x), std::forward<D1>(y), stream);
+}
+
+/// The same, in radians.
+template <class Length, class Turn, class D0, class D1, detail::RequireOperands<Length, Turn> = 0,
+          detail::RequireDestination<D0> = 0, detail::RequireDestination<D1> = 0>
+void from_polar(const Length& length, const Turn& angle, D0&& x, D1&& y, const Stream& stream) {
+  from_polar(length, angle, std::forward<D0>(x), std::forward<D1>(y), Angle::radians, stream);
 }
 
 PITCHMAT_END_NAMESPACE

@@ -87,7 +87,7 @@ struct RowTile : AxisTile<Answer, Source, T> {
       this->template take<pack, Access::aligned>(local, places, plan.shifted);
     }
     for (std::uint32_t i = thread; i < plan.edges.items; i += threads) {
-      const std::int64_t x = i + (i < begin ? 0 : std::int64_t{plan.body.items} * pack);
+      const std::int64_t x = i + (i < begin ? 0 : plan.body.items * pack);
       this->template take<1, Access::narrow>(local, Places<1>{y, {x}, {true}});
     }
     return Base::close(local);

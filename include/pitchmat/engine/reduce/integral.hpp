@@ -68,7 +68,7 @@ struct Bands {
     Column result{};
     PITCHMAT_UNROLL
     for (int i = 0; i < band_rows; ++i) {
-      total += run.chosen[i] ? Types::template term<Total>(run.values[i]) : Total{0};
+      total += Types::template term<Total>(run.values[i], run.chosen[i]);
       result[i] = total;
     }
     return result;

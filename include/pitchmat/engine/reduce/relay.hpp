@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <mutex>
+#include <type_traits>
 #include <utility>
 
 #include "pitchmat/core/config.hpp"
@@ -54,6 +55,16 @@ RelayedReader<Real> lower(const Relayed& node, Binding& /*binding*/) {
   return {{}, node.address};
 }
 
+/// The image with the very values that the reduction saw, whatever the destination's depth.
+template <class X>
+auto as_measured(const X& image) {
+  if constexpr (std::is_void_v<DepthOf<X>>) {
+    return cast<typename Reducing<X>::Element>(image);
+  } else {
+    return image;
+  }
+}
+
 /// Calls `reduce(size, results, call)`, then stores `formula(image, results.values)`.
 template <class Node, class Mask, class D, class Reduce, class Formula>
 void reduce_then_map(const char* operation, const Selection<Node, Mask>& selection, D&& to,
@@ -69,7 +80,8 @@ void reduce_then_map(const char* operation, const Selection<Node, Mask>& selecti
     Scratch& scratch = Scratch::of(call);
     const std::scoped_lock lock(scratch.relay_mutex());
     reduce(survey.size, Results{nullptr, scratch.relay()}, call);
-    map_node(operation, formula(Expression<Node>{selection.node}, scratch.relay()).node,
+    map_node(operation,
+             formula(as_measured(Expression<Node>{selection.node}), scratch.relay()).node,
              std::move(target), stream);
   }
 }

@@ -59,10 +59,13 @@ struct Terms {
   /// What the caller gets: an integer if two billion terms are sure to fit.
   using Result = std::conditional_t<whole && bits <= 32, std::int64_t, double>;
 
+  /// 0 if the value is not chosen. That is settled before it is widened: see scripts/check_sass.py
+  /// for what ptxas can do to a 64-bit choice of zero.
   template <class Work>
-  static PITCHMAT_HD Work term(T value) {
+  static PITCHMAT_HD Work term(T given, bool chosen) {
+    const T value = chosen ? given : T{0};
     if constexpr (counts) {
-      return What == Term::one || value != 0 ? 1 : 0;
+      return (What == Term::one ? chosen : value != 0) ? 1 : 0;
     } else if constexpr (!whole) {
       const auto x = saturate_cast<double>(value);
       return What == Term::square ? x * x : (What == Term::absolute ? std::fabs(x) : x);
@@ -99,8 +102,7 @@ struct Sum : Terms<Input, What>, Keeps<typename Terms<Input, What>::Total> {
     } else {
       PITCHMAT_UNROLL
       for (int i = 0; i < N; ++i) {
-        const auto term = Types::template term<Partial>(run.values[i]);
-        sum += run.chosen[i] ? term : Partial{0};
+        sum += Types::template term<Partial>(run.values[i], run.chosen[i]);
       }
     }
     total += sum;

@@ -58,12 +58,20 @@ class ResultTarget {
 
 template <class T, int C, class D>
 auto result_target(D&& to, Size size, Survey& survey) {
-  static_assert(is_writable<D>, "pitchmat: the destination is a read-only view");
-  static_assert(Bare<D>::channels == C,
+  constexpr bool right_depth = std::is_same_v<typename Bare<D>::Element, T>;
+  constexpr bool right_channels = Bare<D>::channels == C;
+  static_assert(
+      right_depth,
+      "pitchmat: a reduction writes f64 values and s32 locations; for a mask write where(x, mask)");
+  static_assert(!right_depth || right_channels,
                 "pitchmat: the destination needs as many channels as the result");
-  static_assert(std::is_same_v<typename Bare<D>::Element, T>,
-                "pitchmat: a reduction writes values as f64, and locations as s32");
-  return ResultTarget<T, C, Bare<D>::space>(std::forward<D>(to), size, survey);
+  static_assert(!right_depth || !right_channels || is_writable<D>,
+                "pitchmat: the destination is a read-only view");
+  if constexpr (right_depth && right_channels && is_writable<D>) {
+    return ResultTarget<T, C, Bare<D>::space>(std::forward<D>(to), size, survey);
+  } else {
+    return ResultTarget<T, C, Space::device>(View<T, C>(), size, survey);
+  }
 }
 
 /// A reduction whose result is an image of that size. Calls `queue(source, view, call)`, with any
