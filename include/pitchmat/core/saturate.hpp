@@ -51,7 +51,10 @@ PITCHMAT_HD To round_to_integer(From value) {
     return clamp_integer<To>(__float2int_rn(value));
   } else if constexpr (is_depth<To>) {
     // From a double the hardware turns NaN into the lowest integer.
-    return value == value ? clamp_integer<To>(__double2int_rn(value)) : To{0};
+    // It is masked out, since a choice of zero can meet the fault in scripts/check_sass.py.
+    int ordered;
+    asm("set.eq.s32.f64 %0, %1, %1;" : "=r"(ordered) : "d"(value));
+    return clamp_integer<To>(__double2int_rn(value) & ordered);
   } else
 #endif
   {
