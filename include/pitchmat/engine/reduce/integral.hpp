@@ -50,9 +50,9 @@ struct Bands {
   Size size;
   BandSums<Total> sums;
 
-  /// The running sums down one column of a strip, from `total`.
+  /// The running sums down one column of a strip, from `above`.
   [[nodiscard]] PITCHMAT_HD Column running(std::uint64_t strip, std::uint32_t column,
-                                           Total total) const {
+                                           Total above) const {
     Run<typename Types::T, band_rows> run{};
     if (column > 0 && size.height > 0) {
       const std::int64_t y = (static_cast<std::int64_t>(strip / channels) * band_rows) - 1;
@@ -65,11 +65,14 @@ struct Bands {
         }
       }
     }
+    using Partial = typename Types::template Partial<4>;
+    static_assert(band_rows <= 16);
+    Partial sum = 0;
     Column result{};
     PITCHMAT_UNROLL
     for (int i = 0; i < band_rows; ++i) {
-      total += Types::template term<Total>(run.values[i], run.chosen[i]);
-      result[i] = total;
+      sum += Types::template term<Partial>(run.values[i], run.chosen[i]);
+      result[i] = above + sum;
     }
     return result;
   }

@@ -40,7 +40,13 @@ PITCHMAT_HD To from_total(Total total) {
   } else if constexpr (std::is_integral_v<To>) {
     return static_cast<To>(least(greatest(total, Int128{lowest<To>}), Int128{highest<To>}));
   } else {
-    return saturate_cast<To>(static_cast<double>(total));
+    // By halves and with no choice in it, because the toolkit's conversion meets the fault that
+    // scripts/check_sass.py describes. Below 2^64 this too rounds only once.
+    const Int128 sign = total >> 127;
+    const Int128 size = (total ^ sign) - sign;
+    const auto high = static_cast<double>(static_cast<std::uint64_t>(size >> 64));
+    const auto low = static_cast<double>(static_cast<std::uint64_t>(size));
+    return saturate_cast<To>(((high * 0x1p64) + low) * (static_cast<int>(sign) | 1));
   }
 }
 
