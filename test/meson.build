@@ -3,7 +3,7 @@ test_deps = [pitchmat_dep, catch2_dep, declare_dependency(include_directories: '
 support = static_library('support', 'support/board.cpp', 'support/depth.cpp', dependencies: test_deps)
 
 # Each folder adds to these lists, and becomes one program.
-folders = ['core', 'runtime', 'memory', 'expr', 'engine', 'ops', 'opencv']
+folders = ['core', 'runtime', 'memory', 'expr', 'engine', 'ops', 'reduce', 'opencv']
 opencv_test_sources = []
 programs = {}
 foreach folder : folders
@@ -14,6 +14,7 @@ endforeach
 subdir('misuse')
 
 fs = import('fs')
+built = []
 foreach name, files : programs
   if files.length() == 0
     test(name, find_program('sh'), args: ['-c', 'echo "OpenCV was not found"; exit 77'])
@@ -29,6 +30,7 @@ foreach name, files : programs
     link_with: support,
     dependencies: test_deps + (name == 'opencv' ? [opencv_dep] : []),
   )
+  built += program
   test(
     name,
     find_program('sh'),
@@ -45,3 +47,7 @@ foreach name, files : programs
     timeout: 600,
   )
 endforeach
+
+if on_cuda
+  test('machine code', find_program('../scripts/check_sass.py'), args: built, timeout: 900)
+endif
