@@ -76,7 +76,7 @@ TEST_CASE("an aligned matrix has no edges, and a misaligned one keeps most of it
   CHECK(whole.edge_blocks == 0);
   CHECK(whole.body.items == 518400);
   const Plan region = make_plan({2159, 3L * 3839}, {4096 + 11523, 11520, 1}, {16, 2, false}, true);
-  CHECK(region.body.items >= 715);
+  CHECK(region.body.items >= 710);
 }
 
 TEST_CASE("rows are found exactly past 2^32 threads", "[plan]") {

@@ -11,6 +11,7 @@
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/engine/binding.hpp"
 #include "pitchmat/engine/lower.hpp"
+#include "pitchmat/engine/masked_writer.hpp"
 #include "pitchmat/engine/writers.hpp"
 #include "pitchmat/expr/expression.hpp"
 #include "pitchmat/expr/nodes.hpp"
@@ -63,7 +64,7 @@ struct MatrixDestination {
 
   template <int Flat>
   MatrixWriter<T, unit_channels<Flat, C>> lower(Binding& binding) const {
-    return {units_of<T, unit_channels<Flat, C>>(output.view(), binding)};
+    return {units_of<T, unit_channels<Flat, C>>(output.view(), binding), {}};
   }
 };
 

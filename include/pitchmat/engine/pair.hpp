@@ -37,11 +37,18 @@ struct Both {
     return {{first.template fetch<N, How>(y, x)}, {second.template fetch<N, How>(y, x)}};
   }
 
-  template <int N, Access How, class Fetched, class Values>
-  PITCHMAT_HD void store(int y, std::int64_t x, const Fetched& fetched,
+  template <int N, class Fetched>
+  [[nodiscard]] PITCHMAT_HD auto prepare(int y, std::int64_t x, const Fetched& fetched) const {
+    return Tuple<PreparedBy<First, N>, PreparedBy<Second, N>>{
+        {first.template prepare<N>(y, x, member<0>(fetched))},
+        {second.template prepare<N>(y, x, member<1>(fetched))}};
+  }
+
+  template <int N, Access How, class Prepared, class Values>
+  PITCHMAT_HD void store(int y, std::int64_t x, const Prepared& prepared,
                          const Values& values) const {
-    first.template store<N, How>(y, x, member<0>(fetched), member<0>(values));
-    second.template store<N, How>(y, x, member<1>(fetched), member<1>(values));
+    first.template store<N, How>(y, x, member<0>(prepared), member<0>(values));
+    second.template store<N, How>(y, x, member<1>(prepared), member<1>(values));
   }
 };
 

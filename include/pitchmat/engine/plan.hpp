@@ -140,11 +140,13 @@ inline Plan make_plan(Extent extent, Anchor anchor, Shape shape, bool shifted) {
   const int pack = shape.pack;
   const auto grain = static_cast<std::size_t>(word_bytes(greatest(anchor.unit_bytes, 1)));
   const std::size_t pitch = extent.rows > 1 ? anchor.pitch : 0;
-  // Warps that start mid-sector share sectors with their neighbours; on short rows it is not worth
-  // the longer edges to avoid that.
-  const std::int64_t sector = static_cast<std::int64_t>(tuning::sector_bytes / grain);
-  const std::int64_t alignment =
-      extent.length >= 32 * sector ? greatest<std::int64_t>(pack, sector) : pack;
+  // Warps that start mid-line share lines with their neighbours. Avoiding that lengthens the
+  // edges, so short rows are aligned less.
+  std::int64_t alignment = pack;
+  while (static_cast<std::size_t>(alignment) * grain < tuning::line_bytes &&
+         32 * alignment <= extent.length) {
+    alignment *= 2;
+  }
 
   // A unit is one grain, or an odd number of them, which has an inverse modulo any power of two.
   const auto units_to_reach_zero = [&](std::size_t bytes) {

@@ -71,11 +71,16 @@ struct MapTile {
       return;
     }
     const Loaded<N, Count> loaded = load<N, How>(places);
+    PreparedBy<Writer, N> prepared[Count];
+    PITCHMAT_UNROLL
+    for (int j = 0; j < Count; ++j) {
+      prepared[j] = writer.template prepare<N>(places.y, places.x[j], loaded.destination[j]);
+    }
     PITCHMAT_UNROLL
     for (int j = 0; j < Count; ++j) {
       const auto values = values_for<N>(writer, reader, loaded.sources[j]);
       if (places.real[j]) {
-        writer.template store<N, How>(places.y, places.x[j], loaded.destination[j], values);
+        writer.template store<N, How>(places.y, places.x[j], prepared[j], values);
       }
     }
   }

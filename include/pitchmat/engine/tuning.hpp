@@ -38,9 +38,9 @@ inline constexpr int resized_pixels_per_pack = 4;
 /// took 58.7 us with one and 25.9 with four; a u8 one took 10.4 with four and 13.1 with eight.
 inline constexpr unsigned packs_across_a_band = 4;
 
-/// What the start of a long row's body is aligned to. An f32 x 3 fill of a region took 37.3 us at
-/// 16 bytes, and 33.5 at 32 or 128.
-inline constexpr std::size_t sector_bytes = 32;
+/// What the start of a long row's body is aligned to: a cache line. A masked f64 copy of a region
+/// took 75.7 us at 32 bytes and 66.5 at 128. At 256, the longer edges cost a u8 x 3 fill 2%.
+inline constexpr std::size_t line_bytes = 128;
 
 }  // namespace detail::tuning
 PITCHMAT_END_NAMESPACE

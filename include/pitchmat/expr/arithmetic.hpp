@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include "pitchmat/core/config.hpp"
-#include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/meta.hpp"
+#include "pitchmat/core/saturate.hpp"
 #include "pitchmat/expr/rounded.hpp"
 #include "pitchmat/expr/typing.hpp"
 
@@ -128,24 +128,48 @@ struct DivideOrZero {
   }
 };
 
-/// `DivideOrZero` for an integer of up to 32 bits over a number. It has no branch, and a thread
-/// finds the reciprocal once. One correction makes the product the correctly rounded quotient
-/// (Markstein). A power of two keeps it from overflowing on the way, at the price of rounding a
-/// subnormal quotient twice.
-struct DivideByNumber {
-  template <class T>
-  PITCHMAT_HD T operator()(T a, T b) const {
-    constexpr T far = std::is_same_v<T, float> ? T{0x1p64F} : static_cast<T>(0x1p600);
-    const T size = std::fabs(b);
-    const bool gives_zero = size == 0 || size > highest<T>;
-    const T shrink = size > far ? 1 / far : 1;
-    const T scale = size < 1 / far ? far : shrink;
-    const T divisor = gives_zero ? std::copysign(T{1}, b) : rounded::multiply(b, scale);
-    const T reciprocal = rounded::divide(T{1}, divisor);
-    const T estimate = rounded::multiply(a, reciprocal);
-    const T quotient = std::fma(std::fma(-estimate, divisor, a), reciprocal, estimate);
-    return std::fma(quotient, gives_zero ? 0 : scale, size == 0 ? T{0} : -T{0});
+/// `DivideOrZero` of an integer of up to 32 bits by one number, without a division. One correction
+/// makes the product with the reciprocal the correctly rounded quotient (Markstein). A power of two
+/// keeps it from overflowing on the way, at the price of rounding a subnormal quotient twice.
+template <class T>
+class Divisor {
+ public:
+  explicit Divisor(T number) : zero_(number == 0 ? T{0} : -T{0}) {
+    const T far = std::ldexp(T{1}, std::is_same_v<T, float> ? 64 : 600);
+    const T size = std::fabs(number);
+    if (size == 0 || std::isinf(size)) {
+      divisor_ = std::copysign(T{1}, number);
+      scale_ = 0;
+    } else {
+      const T shrink = size > far ? 1 / far : 1;
+      scale_ = size < 1 / far ? far : shrink;
+      divisor_ = number * scale_;
+    }
+    reciprocal_ = 1 / divisor_;
   }
+
+  [[nodiscard]] PITCHMAT_HD T divide(T a) const {
+    const T estimate = rounded::multiply(a, reciprocal_);
+    return std::fma(std::fma(std::fma(-estimate, divisor_, a), reciprocal_, estimate), scale_,
+                    zero_);
+  }
+
+ private:
+  T zero_;
+  T divisor_;
+  T reciprocal_;
+  T scale_;
+};
+
+/// Ready for either working type, since that is not known until the expression is stored.
+struct DivideByNumber {
+  Divisor<float> narrow;
+  Divisor<double> wide;
+
+  explicit DivideByNumber(double number) : narrow(saturate_cast<float>(number)), wide(number) {}
+
+  PITCHMAT_HD float operator()(float a) const { return narrow.divide(a); }
+  PITCHMAT_HD double operator()(double a) const { return wide.divide(a); }
 };
 
 /// The nearest integer to a quotient of integers, half to even; x / 0 is 0.

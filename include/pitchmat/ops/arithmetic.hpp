@@ -54,8 +54,8 @@ auto operator/(const A& a, const B& b) {
   using detail::is_integer_valued;
   constexpr bool small =
       detail::within(detail::NodeOf<A>::template bounds<float>(), {-0x1p32, 0x1p32});
-  if constexpr (is_integer_valued<A> && is_constant<B> && small) {
-    return detail::step(detail::DivideByNumber{}, a, b);
+  if constexpr (is_integer_valued<A> && detail::is_number<B> && small) {
+    return detail::step(detail::DivideByNumber(saturate_cast<double>(b)), a);
   } else if constexpr (is_integer_valued<A> && is_integer_valued<B> && !is_constant<A> &&
                        !is_constant<B>) {
     return detail::step(detail::RoundedQuotient{}, a, b);

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/plan.hpp"
+#include "pitchmat/engine/readers.hpp"
+#include "pitchmat/engine/tuning.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// Flips bits of a word and leaves its others to whoever else is writing them.
+template <int Bytes>
+PITCHMAT_HD void flip_bits(unsigned char* at, const Word<Bytes>& word) {
+  const auto bits = bit_cast<Bits<Bytes>>(word);
+#ifdef __CUDA_ARCH__
+  if constexpr (Bytes == 8) {
+    asm volatile("red.global.xor.b64 [%0], %1;" ::"l"(at), "l"(bits));
+  } else {
+    asm volatile("red.global.xor.b32 [%0], %1;" ::"l"(at), "r"(bits));
+  }
+#else
+  __atomic_fetch_xor(reinterpret_cast<Bits<Bytes>*>(at), bits, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Whether a condition holds in every thread of the warp that is here. Only ever a hint: the host
+/// answers for one thread.
+PITCHMAT_HD inline bool across_warp(bool condition) {
+#ifdef __CUDA_ARCH__
+  return __all_sync(__activemask(), condition) != 0;
+#else
+  return condition;
+#endif
+}
+
+/// Writes where a mask is not zero, and never stores to the other pixels: another stream may be
+/// writing those.
+template <class Writer, class Mask>
+struct MaskedWriter {
+  using Value = typename Writer::Value;
+  static constexpr int channels = Writer::channels;
+  static constexpr int unit_bytes = (2 * Writer::unit_bytes) + Mask::unit_bytes;
+  static constexpr int longest_pack =
+      least(greatest(1, Writer::longest_pack* tuning::masked_access_bytes / tuning::access_bytes),
+            Mask::longest_pack);
+  static constexpr unsigned walk = Mask::walk;
+
+  using Lane = Bits<sizeof(Value)>;
+
+  template <int N>
+  using Values = Pack<Value, N * channels>;
+
+  Writer writer;
+  Mask mask;
+
+  [[nodiscard]] Anchor anchor() const { return writer.anchor(); }
+
+  template <int N>
+  [[nodiscard]] bool aligned(int y, std::int64_t x) const {
+    return mask.template aligned<N>(y, x);
+  }
+
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD FetchedBy<Mask, N> fetch(int y, std::int64_t x) const {
+    return mask.template fetch<N, How>(y, x);
+  }
+
+  template <int N>
+  struct Prepared {
+    Pack<Lane, N * channels> chosen;  ///< All bits set in the elements to write.
+    Values<N> old;
+    bool whole;  ///< Whether to store the pack as it is.
+    bool mixed;  ///< Whether to write some of it.
+  };
+
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Prepared<N> prepare(int y, std::int64_t x,
+                                                const FetchedBy<Mask, N>& fetched) const {
+    Prepared<N> result{};
+    bool all = true;
+    bool any = false;
+    PITCHMAT_UNROLL
+    for (int i = 0; i < N * channels; ++i) {
+      const bool set = channel_of(mask.template at<N>(fetched, i / channels), i % channels) != 0;
+      result.chosen.set(i, set ? highest<Lane> : Lane{0});
+      all &= set;
+      any |= set;
+    }
+    // A store and an XOR that meet in one sector take several times as long as two XORs.
+    result.whole = by_xor<N> ? across_warp(all) : all;
+    result.mixed = any && !result.whole;
+    if constexpr (by_xor<N>) {
+      if (result.mixed) {
+        result.old = Values<N>::template load<Access::aligned>(writer.address(y, x));
+      }
+    }
+    return result;
+  }
+
+  template <int N, Access How>
+  PITCHMAT_HD void store(int y, std::int64_t x, const Prepared<N>& prepared,
+                         const Values<N>& values) const {
+    if (prepared.whole) {
+      writer.template store<N, How>(y, x, {}, values);
+    } else if (prepared.mixed) {
+      store_mixed<N>(y, x, prepared, values);
+    }
+  }
+
+ private:
+  /// Changing the chosen elements in whole words is faster than storing each.
+  template <int N>
+  static constexpr bool by_xor = Writer::interleaved && N > 1 && Values<N>::word >= 4;
+
+  template <int N>
+  PITCHMAT_HD void store_mixed(int y, std::int64_t x, const Prepared<N>& prepared,
+                               const Values<N>& values) const {
+    if constexpr (by_xor<N>) {
+      auto change = prepared.chosen;
+      PITCHMAT_UNROLL
+      for (int i = 0; i < Values<N>::registers; ++i) {
+        change.bits[i] &= prepared.old.bits[i] ^ values.bits[i];
+      }
+      constexpr int size = least(Values<N>::word, 8);
+      PITCHMAT_UNROLL
+      for (int i = 0; i < Values<N>::bytes / size; ++i) {
+        flip_bits(writer.address(y, x) + (std::ptrdiff_t{i} * size), change.template read<size>(i));
+      }
+    } else {
+      PITCHMAT_UNROLL
+      for (int i = 0; i < N * channels; ++i) {
+        if (prepared.chosen.get(i) != 0) {
+          store_word(writer.element(y, x, i), values.template read<sizeof(Value)>(i));
+        }
+      }
+    }
+  }
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE
