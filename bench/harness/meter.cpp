@@ -59,8 +59,9 @@ double Meter::limit(const Job& job) {
 }
 
 double Meter::flat_copy(Memory from, Memory to, std::size_t bytes) {
-  // To the nearest whole line, so that an odd length never slows the driver and flatters the rest.
-  constexpr int line = 256;
+  // To the nearest page. The driver takes 2.5 us longer over any other length, which would flatter
+  // the rest.
+  constexpr int line = 4096;
   const auto lines = static_cast<int>((bytes + (line / 2)) / line);
   if (lines == 0) {
     return 0;
