@@ -69,23 +69,12 @@ if on_cuda
   endif
 endif
 
-# -Dauto_features=disabled leaves OpenCV out, for a program that needs no more than the toolkit.
-if get_option('auto_features').allowed()
-  opencv = dependency('opencv4', method: 'pkg-config', include_type: 'system', required: false)
-  # Debian's packages of single modules have no pkg-config file.
-  if not opencv.found() and fs.exists('/usr/include/opencv4/opencv2/imgproc.hpp')
-    opencv = declare_dependency(
-      compile_args: '-isystem/usr/include/opencv4',
-      dependencies: [cpp.find_library('opencv_imgproc'), cpp.find_library('opencv_core')],
-    )
-  endif
-  if opencv.found()
-    # A library of its own keeps OpenCV's flags away from nvcc.
-    bench_deps += declare_dependency(
-      link_with: static_library('bench_opencv', 'peers/opencv.cpp', dependencies: [pitchmat_dep, opencv]),
-    )
-    bench_peers += 'OpenCV'
-  endif
+if opencv_dep.found()
+  # A library of its own keeps OpenCV's flags away from nvcc.
+  bench_deps += declare_dependency(
+    link_with: static_library('bench_opencv', 'peers/opencv.cpp', dependencies: [pitchmat_dep, opencv_dep]),
+  )
+  bench_peers += 'OpenCV'
 endif
 
 foreach peer : bench_peers

@@ -1,5 +1,11 @@
+#ifdef __CUDACC__
+#include <thrust/execution_policy.h>
+#include <thrust/fill.h>
+#endif
+
 #include <set>
 
+#include "pitchmat/ops/fill.hpp"
 #include "pitchmat/ops/generate.hpp"
 #include "reduce/reference.hpp"
 
@@ -139,3 +145,15 @@ TEST_CASE("noise with impossible parameters is refused") {
   CHECK_THROWS_AS(pm::fill_normal(pm::Mat<f32, 2>(), 0, -1, 0), pm::InvalidArgument);
   to.expect_unchanged();
 }
+
+#ifdef __CUDACC__
+TEST_CASE("the library's names can be used unqualified beside Thrust's") {
+  need_device();
+  using namespace pitchmat;
+  using namespace thrust;
+  const Mat<s32> numbers(Size{3, 1});
+  fill(7, numbers);
+  fill(device, numbers.data(), numbers.data() + 1, 5);
+  CHECK(values_of(numbers) == Values{5, 7, 7});
+}
+#endif

@@ -50,6 +50,20 @@ TEST_CASE("an integral is saturated or rounded only when it is stored") {
   check_integral<s16, s16, 1, false>();
 }
 
+TEST_CASE("an integral allocates only when it is the stream's largest so far") {
+  need_device();
+  const pm::Stream stream;
+  const pm::Mat<u8> ones(pm::Size{40, 30}, 1);
+  const pm::Mat<s32> sums(pm::Size{41, 31});
+  pm::integral(ones.row(0), sums.row_range(0, 2), stream);
+  pm::integral(ones, sums, stream);
+  const auto allocations = pm::BufferPool::default_pool().statistics().allocations;
+  pm::integral(ones, sums, stream);
+  pm::integral(ones.row(0), sums.row_range(0, 2), stream);
+  CHECK(pm::BufferPool::default_pool().statistics().allocations == allocations);
+  CHECK(values_of(sums).back() == 1200);
+}
+
 TEST_CASE("an integral may overwrite its own source") {
   need_device();
   const pm::Mat<s16> a(pm::Size{3, 3}, 1);

@@ -32,6 +32,14 @@ TEST_CASE("normalize_range reaches both ends exactly, in place too") {
   CHECK(flat.values() == Values{2, 2});
 }
 
+TEST_CASE("normalize_range stretches the values that it measured, into a wider depth too") {
+  need_device();
+  const Image<u8> bytes{3, 9};
+  pm::Mat<f64> to;
+  pm::normalize_range(bytes.mat * 0.1, to, 0, 1);
+  CHECK(values_of(to) == Values{0, 1});
+}
+
 TEST_CASE("one mask picks what normalize measures, and another what it writes") {
   need_device();
   const Image<u8> a{10, 20, 30, 200};

@@ -9,6 +9,11 @@
 
 #include "pitchmat/runtime/stream.hpp"
 
+// Not a member: nvcc 13.0 hangs on a Catch2 assertion in a class that CUB's headers follow.
+inline void expect_no_wait(bool something_waited_for_the_gate) {
+  CHECK_FALSE(something_waited_for_the_gate);
+}
+
 /// Holds a stream up until `open`, which fails the test if anything waited for the stream first:
 /// such a wait ends after a few seconds instead of hanging. Tag the test [gate].
 ///
@@ -33,7 +38,7 @@ class Gate {
   void open() {
     const bool something_waited_for_the_gate = state_->timed_out;
     state_->open = true;
-    CHECK_FALSE(something_waited_for_the_gate);
+    expect_no_wait(something_waited_for_the_gate);
   }
 
  private:

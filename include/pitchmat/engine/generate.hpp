@@ -92,24 +92,18 @@ struct EachThread {
   }
 };
 
+struct LaunchEachThread {
+  template <class Tile>
+  void operator()(const Tile& tile, const Call& call) const {
+    backend::for_each(EachThread<Tile>{tile},
+                      std::int64_t{tile.plan.blocks()} * tuning::threads_per_block, call.stream());
+  }
+};
+
 template <class Function, class D>
 void fill_from(const char* operation, const Function& function, D&& to, const Stream& stream) {
   const Generated<ElementOf<D>, Bare<D>::channels, Function> node{{}, function};
-  auto target = destination_of(std::forward<D>(to));
-  const Survey survey = survey_both(operation, node, target);
-  if (survey.size.empty()) {
-    return;
-  }
-  const Call call(operation, stream, survey.device);
-  WriteSet written;
-  open_destination(target, survey.size, stream, call, written);
-  written.seal(operation);
-  Binding binding(call, written);
-  const auto tile = make_tile(node, target, survey.size, binding);
-  backend::for_each(EachThread<Bare<decltype(tile)>>{tile},
-                    std::int64_t{tile.plan.blocks()} * tuning::threads_per_block, call.stream());
-  commit_destination(target);
-  call.finish();
+  map_node<LaunchEachThread>(operation, node, destination_of(std::forward<D>(to)), stream);
 }
 
 }  // namespace detail

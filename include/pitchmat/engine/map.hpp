@@ -62,7 +62,15 @@ void commit_destination(Target& target) {
   target.outputs([](auto& output) { output.commit(); });
 }
 
-template <class Node, class Target>
+struct LaunchTile {
+  template <class Tile>
+  void operator()(const Tile& tile, const Call& call) const {
+    backend::launch<tuning::threads_per_block>(tile, tile.plan.blocks(), call.device(),
+                                               call.stream());
+  }
+};
+
+template <class Launch = LaunchTile, class Node, class Target>
 void map_node(const char* operation, const Node& node, Target target, const Stream& stream) {
   const Survey survey = survey_both(operation, node, target);
   if (survey.size.empty()) {
@@ -73,9 +81,7 @@ void map_node(const char* operation, const Node& node, Target target, const Stre
   open_destination(target, survey.size, stream, call, written);
   written.seal(operation);
   Binding binding(call, written);
-  const auto tile = make_tile(node, target, survey.size, binding);
-  backend::launch<tuning::threads_per_block>(tile, tile.plan.blocks(), call.device(),
-                                             call.stream());
+  Launch{}(make_tile(node, target, survey.size, binding), call);
   commit_destination(target);
   call.finish();
 }

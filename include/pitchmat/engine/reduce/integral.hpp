@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 
 #include "pitchmat/backend/collective.hpp"
 #include "pitchmat/backend/launch.hpp"
@@ -12,9 +13,9 @@
 #include "pitchmat/core/pixel.hpp"
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/engine/reduce/run.hpp"
+#include "pitchmat/engine/reduce/scratch.hpp"
 #include "pitchmat/engine/reduce/sums.hpp"
 #include "pitchmat/engine/reduce/tuning.hpp"
-#include "pitchmat/memory/device_pool.hpp"
 #include "pitchmat/runtime/call.hpp"
 
 // An integral image in three launches, over bands of a few rows of the result: sum each column of
@@ -161,10 +162,11 @@ void queue_integral(const Source& source, Size size, const View<T, C>& to, const
   const std::uint32_t bands = divide_up(static_cast<std::uint32_t>(to.rows()), band_rows);
   const std::uint64_t per_band = std::uint64_t{columns} * C;
 
-  const AllocationPtr memory = allocate_on_device(
+  Scratch& scratch = Scratch::of(call);
+  const std::scoped_lock lock(scratch.relay_mutex());
+  void* memory = scratch.large_relay(
       checked_bytes(call.operation(), static_cast<int>(bands), per_band * sizeof(Total)), call);
-  memory->use(call.timeline());
-  const Image image{source, size, {static_cast<Total*>(memory->data()), columns, bands}};
+  const Image image{source, size, {static_cast<Total*>(memory), columns, bands}};
 
   const std::uint32_t blocks_per_strip = divide_up(columns, threads);
   backend::launch<threads>(SumBands<Image>{image, blocks_per_strip}, bands * C * blocks_per_strip,

@@ -45,6 +45,16 @@ class Scratch {
   [[nodiscard]] double* relay() const { return at<double>(header_bytes / 2); }
   std::mutex& relay_mutex() { return relay_mutex_; }
 
+  /// The same for more than a few. It grows to the largest size asked for, and stays so.
+  void* large_relay(std::size_t bytes, const Call& call) {
+    if (!large_ || large_->bytes() < bytes) {
+      large_ = nullptr;
+      large_ = allocate_on_device(bytes, call);
+    }
+    large_->use(call.timeline());
+    return large_->data();
+  }
+
  private:
   static constexpr std::size_t header_bytes = 256;
 
@@ -61,6 +71,7 @@ class Scratch {
   }
 
   AllocationPtr memory_;
+  AllocationPtr large_;
   int multiprocessors_;
   std::mutex relay_mutex_;
 };
