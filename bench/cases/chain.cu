@@ -5,8 +5,10 @@
 #include "cases/cases.hpp"
 #include "cases/define.hpp"
 #include "pitchmat/ops/arithmetic.hpp"
+#include "pitchmat/ops/transform.hpp"
 
-// Eight arithmetic steps over two sources: as one expression, and as a call for each step.
+// Eight arithmetic steps over two sources: as one expression, as a user's functor, and as a call
+// for each step.
 
 namespace bench {
 namespace {
@@ -15,6 +17,18 @@ template <class M>
 void fused(const M& a, const M& b, const M& out, const pm::Stream& stream) {
   const auto blend = ((a * 0.75F) + b - 16.F) * 0.5F;
   pm::evaluate(pm::min((pm::absdiff(blend, a) * 1.25F) + 20.F, 160.F), out, stream);
+}
+
+struct Chain {
+  PITCHMAT_HD float operator()(float a, float b) const {
+    const float blend = ((a * 0.75F) + b - 16.F) * 0.5F;
+    return std::fmin((std::fabs(blend - a) * 1.25F) + 20.F, 160.F);
+  }
+};
+
+template <class M>
+void by_functor(const M& a, const M& b, const M& out, const pm::Stream& stream) {
+  pm::evaluate(pm::transform(Chain{}, a, b), out, stream);
 }
 
 /// Each call takes its temporary from the pool and drops it.
@@ -40,6 +54,8 @@ template <class M>
 void chain_of(Cases& cases) {
   Case& added = define<M, M, M>(cases, "chain8", fused<M>, reference);
   added.rounds = true;
+  added.contenders.push_back(
+      {"pitchmat-functor", Contender::Kind::pitchmat, binder<M, M, M>(by_functor<M>)});
   added.contenders.push_back(
       {"pitchmat-pooled", Contender::Kind::pitchmat, binder<M, M, M>(eight_calls<M>)});
 }

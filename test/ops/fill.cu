@@ -8,7 +8,24 @@ void check_fill() {
                                REFERENCE(per_channel<C>()[in.channel]));
 }
 
+template <class T, int C>
+void check_constructor() {
+  Values expected;
+  for (int i = 0; i < 21 * 2 * C; ++i) {
+    expected.push_back(depth_of<T>().stored(per_channel<C>()[i % C]));
+  }
+  CHECK(values_of(pm::Mat<T, C>({21, 2}, per_channel<C>(), pm::Rows::padded)) == expected);
+}
+
 }  // namespace
+
+TEMPLATE_TEST_CASE("a matrix is made already filled", "[fill]", EVERY_DEPTH) {
+  need_device();
+  check_constructor<TestType, 1>();
+  check_constructor<TestType, 2>();
+  check_constructor<TestType, 3>();
+  check_constructor<TestType, 4>();
+}
 
 TEMPLATE_TEST_CASE("fill saturates a value for each channel", "[fill]", EVERY_DEPTH) {
   check_fill<TestType, 1, 0>();
