@@ -146,6 +146,11 @@ struct Step : Over<Nodes...> {
   static_assert(channels_agree<Nodes...>,
                 "pitchmat: operands need the same number of channels, or one channel");
 
+  // A number counts with its type's whole range here, so with one `survey` decides, by its value.
+  static_assert(
+      !Typing<float, Functor, Nodes...>::may_overflow || Over<Nodes...>::has_numbers,
+      "pitchmat: this integer arithmetic could pass 64 bits; cast a step, or use a float");
+
   template <class Real>
   using Value = typename Typing<Real, Functor, Nodes...>::Value;
 

@@ -118,11 +118,7 @@ struct Typing {
   }
 
   static constexpr Bounds reach = hull(exact_bounds(), Nodes::template bounds<Real>()...);
-  /// A number counts with its type's whole range here, so with one the verdict waits for its value.
   static constexpr bool may_overflow = exact && !fits<std::int64_t>(reach);
-  static_assert(
-      !may_overflow || (Nodes::has_numbers || ...),
-      "pitchmat: this integer arithmetic could pass 64 bits; cast a step, or use a float");
 
   using Integer = std::conditional_t<fits<std::int32_t>(reach), std::int32_t, std::int64_t>;
   static constexpr bool compares_in_double =
