@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Looks through the machine code of CUDA programs for a fault in ptxas 13.0's scheduling.
+"""Looks through the sm_90 code of CUDA programs for a fault in ptxas 13.0's scheduling.
 
 To choose between zero and another 64-bit value, ptxas may clear a register pair with CS2R and then
 write it under a predicate. It times the next read by that write alone, so when the predicate is
@@ -14,7 +14,10 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 # With no predicated write in between, ptxas itself never leaves fewer cycles than this.
@@ -78,25 +81,34 @@ def at_risk(code: list[Instruction]) -> bool:
     )
 
 
+def examine(cubin: Path) -> list[tuple[str, bool]]:
+    """Each kernel of one file, and whether it is at risk."""
+    command = ["cuobjdump", "--dump-sass", str(cubin)]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return [(name, at_risk(code)) for name, code in kernels(listing.splitlines())]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", nargs="+")
+    parser.add_argument("programs", type=Path, nargs="+")
     options = parser.parse_args()
     if not (shutil.which("cuobjdump") and shutil.which("nvdisasm")):
         print("cuobjdump and nvdisasm are needed")
         return 77
-    seen = 0
-    risky: set[str] = set()
-    for program in options.programs:
-        command = ["cuobjdump", "--dump-sass", program]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            for name, code in kernels(process.stdout or []):
-                seen += 1
-                if at_risk(code):
-                    risky.add(name)
-    print(*sorted(risky), f"{len(risky)} of {seen} kernels read a cleared register early", sep="\n")
-    if seen == 0:
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor() as workers:
+        for program in options.programs:
+            command = ["cuobjdump", "--extract-elf", "all", str(program.resolve(strict=True))]
+            # This fails for a program with no kernels, which leaves nothing to check.
+            subprocess.run(
+                command, cwd=tempfile.mkdtemp(dir=scratch), capture_output=True, check=False
+            )
+        cubins = Path(scratch).glob("*/*sm_90*.cubin")
+        found = [kernel for each in workers.map(examine, cubins) for kernel in each]
+    if not found:
+        print("there is no sm_90 code to check")
         return 77
+    risky = sorted(name for name, is_risky in found if is_risky)
+    print(*risky, f"{len(risky)} of {len(found)} kernels read a cleared register early", sep="\n")
     return 1 if risky else 0
 
 
