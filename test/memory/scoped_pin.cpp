@@ -17,7 +17,7 @@ struct alignas(65536) Pages {
 
   pm::HostView<s32> view() { return {values, {128, 128}}; }
   [[nodiscard]] bool holds_only(s32 value) const {
-    return std::count(values, values + (128 * 128), value) == 128 * 128;
+    return std::count(values, values + (128L * 128), value) == 128L * 128;
   }
 };
 
@@ -60,7 +60,7 @@ TEST_CASE("the end of a ScopedPin waits for its transfers and unpins", "[pin]") 
     pin.reset();
   }
   SECTION("when another is moved into it") {
-    *pin = pm::ScopedPin(nullptr, 0);
+    pin = pm::ScopedPin(nullptr, 0);
   }
   CHECK(pages->holds_only(7));
   CHECK_NOTHROW(pm::ScopedPin(pages->view()));

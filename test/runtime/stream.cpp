@@ -48,7 +48,7 @@ TEST_CASE("a copied or moved stream is still the same stream", "[stream]") {
   need_device();
   Stream stream;
   const pm::NativeStream handle = stream.get();
-  const Stream moved = std::move(stream);
+  const Stream moved = std::move(stream);  // NOLINT(performance-move-const-arg)
   CHECK(moved.get() == handle);
   CHECK(stream.get() == handle);  // NOLINT(bugprone-use-after-move)
   CHECK(Stream().get() != handle);

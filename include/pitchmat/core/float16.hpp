@@ -7,8 +7,10 @@
 #include "pitchmat/core/meta.hpp"
 
 // Declared, not included: CUDA's headers for these are slow to compile and absent on the host.
-struct __half;         // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+struct __half;
+struct __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {

@@ -43,7 +43,7 @@ Selection<NodeOf<X>, Everywhere> selection_of(const X& image) {
 }
 
 template <class Node, class Mask>
-const Selection<Node, Mask>& selection_of(const Selection<Node, Mask>& selection) {
+Selection<Node, Mask> selection_of(const Selection<Node, Mask>& selection) {
   return selection;
 }
 
@@ -63,7 +63,9 @@ Survey survey_selection(const char* operation, const Selection<Node, Mask>& sele
 /// The least power of two, as its exponent, that no value's magnitude is above.
 constexpr int magnitude_bits(Bounds bounds) {
   int bits = 0;
-  for (double reach = 1; reach < greatest(-bounds.low, bounds.high); reach *= 2) {
+  double reach = 1;
+  while (reach < greatest(-bounds.low, bounds.high)) {
+    reach *= 2;
     ++bits;
   }
   return bits;

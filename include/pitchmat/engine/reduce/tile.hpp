@@ -140,7 +140,7 @@ struct ReduceTile : Accumulator<Reducer, Source> {
   Results results;
 
   [[nodiscard]] PITCHMAT_HD State gather(std::uint32_t block, std::uint32_t thread) const {
-    constexpr std::uint32_t threads = tuning::reduce_threads;
+    constexpr std::uint64_t threads = tuning::reduce_threads;
     constexpr int units = tuning::reduce_edge_units_per_thread;
     auto local = Base::start();
     if (block < plan.edge_blocks) {
