@@ -20,6 +20,11 @@ inline void check_size(const char* operation, Size size) {
   }
 }
 
+/// All empty sizes count as one.
+inline bool same_size(Size a, Size b) {
+  return a == b || (a.empty() && b.empty());
+}
+
 /// The bytes in `rows` rows, which have to fit a pointer difference.
 inline std::size_t checked_bytes(const char* operation, int rows, std::size_t pitch) {
   const auto count = static_cast<std::size_t>(rows);

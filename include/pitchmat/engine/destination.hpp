@@ -84,11 +84,7 @@ struct MaskedDestination {
 
   void survey(Survey& survey) const {
     inner.survey(survey);
-    const Survey own = survey_of(survey.operation, mask);
-    if (!same_size(own.size, survey.size)) {
-      reject(survey.operation, "the mask is ", own.size, " but the result is ", survey.size);
-    }
-    survey.add_device(own.device);
+    survey_mask(survey, mask, "result");
   }
 
   void open(Size size, const Stream& stream, const Call& call) {

@@ -5,6 +5,7 @@
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/layout.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/core/pixel.hpp"
 #include "pitchmat/expr/tuple.hpp"
@@ -24,11 +25,6 @@
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
-
-/// All empty sizes count as one.
-inline bool same_size(Size a, Size b) {
-  return a == b || (a.empty() && b.empty());
-}
 
 /// What the operands of an operation have to agree on.
 struct Survey {
@@ -53,6 +49,16 @@ Survey survey_of(const char* operation, const Node& node) {
   Survey survey{operation};
   node.survey(survey);
   return survey;
+}
+
+/// Checks a mask against what has been surveyed, which the message calls `what`.
+template <class Mask>
+void survey_mask(Survey& survey, const Mask& mask, const char* what) {
+  const Survey own = survey_of(survey.operation, mask);
+  if (!same_size(own.size, survey.size)) {
+    reject(survey.operation, "the mask is ", own.size, " but the ", what, " is ", survey.size);
+  }
+  survey.add_device(own.device);
 }
 
 /// A node that yields a `T` whatever surrounds it.

@@ -51,11 +51,7 @@ template <class Node, class Mask>
 Survey survey_selection(const char* operation, const Selection<Node, Mask>& selection) {
   Survey survey = survey_of(operation, selection.node);
   if constexpr (!std::is_same_v<Mask, Everywhere>) {
-    const Survey own = survey_of(operation, selection.mask);
-    if (!same_size(own.size, survey.size)) {
-      reject(operation, "the mask is ", own.size, " but the image is ", survey.size);
-    }
-    survey.add_device(own.device);
+    survey_mask(survey, selection.mask, "image");
   }
   return survey;
 }

@@ -6,6 +6,7 @@
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/core/geometry.hpp"
+#include "pitchmat/core/layout.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/memory/allocation.hpp"
@@ -81,7 +82,7 @@ class Output {
   [[nodiscard]] int device() const { return is_new() ? any_device : device_of(held_.allocation); }
 
   void check(const char* operation, Size size) const {
-    if (!is_new() && view().size() != size && !(view().empty() && size.empty())) {
+    if (!is_new() && !same_size(view().size(), size)) {
       reject(operation, "the destination is ", view().size(), " but the result is ", size);
     }
   }
