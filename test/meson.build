@@ -2,33 +2,42 @@ catch2_dep = dependency('catch2-with-main', version: '>=3.3', include_type: 'sys
 test_deps = [pitchmat_dep, catch2_dep, declare_dependency(include_directories: '.')]
 support = static_library('support', 'support/board.cpp', 'support/depth.cpp', dependencies: test_deps)
 
-# Each folder adds to these lists, and becomes one program.
-folders = ['core', 'runtime', 'memory', 'expr', 'engine', 'ops', 'reduce', 'opencv']
-opencv_test_sources = []
-programs = {}
-foreach folder : folders
-  test_sources = []
-  subdir(folder)
-  programs += {folder: test_sources}
-endforeach
+# Each folder becomes one program. It adds to test_sources and folder_deps, or names what is missing.
+folders = [
+  'core',
+  'runtime',
+  'memory',
+  'expr',
+  'engine',
+  'ops',
+  'reduce',
+  'cross_check',
+  'interop',
+  'opencv',
+  'robust',
+]
 subdir('misuse')
 
 fs = import('fs')
 built = []
-foreach name, files : programs
-  if files.length() == 0
-    test(name, find_program('sh'), args: ['-c', 'echo "OpenCV was not found"; exit 77'])
+foreach name : folders
+  test_sources = []
+  folder_deps = []
+  missing = ''
+  subdir(name)
+  if test_sources.length() == 0
+    test(name, find_program('sh'), args: ['-c', 'echo "$0 was not found"; exit 77', missing])
     continue
   endif
   sources = []
-  foreach file : files
+  foreach file : test_sources
     sources += on_cuda or not fs.name(file).endswith('.cu') ? file : as_cpp.process(file)
   endforeach
   program = executable(
     'test_' + name,
     sources,
     link_with: support,
-    dependencies: test_deps + (name == 'opencv' ? [opencv_dep] : []),
+    dependencies: test_deps + folder_deps,
   )
   built += program
   test(

@@ -8,4 +8,3 @@ test_sources += files(
   'streams.cu',
   'sum.cu',
 )
-opencv_test_sources += files('opencv.cu')

@@ -159,15 +159,18 @@ class Allocation : public Resource {
   std::vector<Fence> fences_;
 };
 
-/// Someone else's memory: only its device is kept.
+/// Someone else's memory: its device, and its owner if there is one to hold until its work is over.
 class ForeignAllocation : public Allocation {
  public:
-  explicit ForeignAllocation(int device) : Allocation(0, device) {}
+  ForeignAllocation(int device, std::shared_ptr<const void> owner)
+      : Allocation(0, device), owner_(std::move(owner)) {}
 
-  bool release() noexcept override { return true; }
+  bool release() noexcept override { return !owner_ || Allocation::release(); }
 
  private:
-  void give_back() noexcept override {}
+  void give_back() noexcept override { owner_ = nullptr; }
+
+  std::shared_ptr<const void> owner_;
 };
 
 using AllocationPtr = std::shared_ptr<Allocation>;

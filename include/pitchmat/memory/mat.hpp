@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -23,6 +24,9 @@
 #include "pitchmat/runtime/stream.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
+
+/// Whatever keeps someone else's memory alive.
+using Owner = std::shared_ptr<const void>;
 
 /// Where a region lies in the matrix that it was cut from.
 struct Location {
@@ -105,7 +109,11 @@ class BasicMat {
 
   /// Over someone else's memory, which the caller keeps alive until the work on it is over. Throws
   /// `InvalidArgument` if the memory is on the wrong side.
-  explicit BasicMat(const View<T, C, S>& view) : view_(view), location_{view.size(), {}} {
+  explicit BasicMat(const View<T, C, S>& view) : BasicMat(view, Owner()) {}
+
+  /// Over someone else's memory, which `owner` keeps alive. The owner is dropped once the last
+  /// handle is gone and the work queued on the memory is over, and never on a callback's thread.
+  BasicMat(const View<T, C, S>& view, Owner owner) : view_(view), location_{view.size(), {}} {
     if (view.empty()) {
       return;
     }
@@ -115,9 +123,9 @@ class BasicMat {
       detail::reject("Mat", S == Space::device ? "the pointer is to ordinary host memory"
                                                : "the pointer is to device memory");
     }
-    allocation_ = detail::PinnedIndex::instance().find(view.data());
-    if (!allocation_ && S == Space::device) {
-      allocation_ = detail::make_resource<detail::ForeignAllocation>(reach.device);
+    allocation_ = owner ? nullptr : detail::PinnedIndex::instance().find(view.data());
+    if (!allocation_ && (owner || S == Space::device)) {
+      allocation_ = detail::make_resource<detail::ForeignAllocation>(reach.device, std::move(owner));
     }
   }
 
@@ -197,7 +205,7 @@ class BasicMat {
   /// As `View::reshape`. The result shares the memory and is its own parent.
   template <int Channels = C>
   [[nodiscard]] BasicMat<T, Channels, S> reshape(int new_rows) const {
-    return {view_.template reshape<Channels>(new_rows), allocation_};
+    return {allocation_, view_.template reshape<Channels>(new_rows)};
   }
 
   /// The same rows as pixels with `Channels` channels.
@@ -220,7 +228,7 @@ class BasicMat {
     if (right < left || bottom < top) {
       detail::reject("grow", size(), " would shrink to ", Size{right - left, bottom - top});
     }
-    const BasicMat whole({origin(), parent, pitch()}, allocation_);
+    const BasicMat whole(allocation_, {origin(), parent, pitch()});
     return whole(Rect{left, top, right - left, bottom - top});
   }
 
@@ -257,8 +265,8 @@ class BasicMat {
     if (!allocation_ || !allocation_->mapped()) {
       detail::reject("mapped", "the matrix was not made as PinnedKind::mapped");
     }
-    return {{static_cast<T*>(detail::backend::mapped_address(data())), size(), pitch()},
-            allocation_};
+    return {allocation_,
+            {static_cast<T*>(detail::backend::mapped_address(data())), size(), pitch()}};
   }
 
  private:
@@ -266,11 +274,11 @@ class BasicMat {
   friend class BasicMat;
   friend struct detail::MatAccess;
 
-  BasicMat(const View<T, C, S>& view, detail::AllocationPtr allocation)
+  BasicMat(detail::AllocationPtr allocation, const View<T, C, S>& view)
       : view_(view), location_{view.size(), {}}, allocation_(std::move(allocation)) {}
 
   [[nodiscard]] BasicMat part(const View<T, C, S>& view, Point at) const {
-    BasicMat result(view, allocation_);
+    BasicMat result(allocation_, view);
     result.location_ = {location_.parent, {location_.offset.x + at.x, location_.offset.y + at.y}};
     return result;
   }

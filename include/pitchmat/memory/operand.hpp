@@ -44,6 +44,12 @@ struct MatAccess {
   static const AllocationPtr& allocation(const BasicMat<T, C, S>& mat) {
     return mat.allocation_;
   }
+
+  /// A matrix over pixels that are known to lie in that allocation, so nothing is asked or checked.
+  template <class T, int C, Space S>
+  static BasicMat<T, C, S> over(const View<T, C, S>& view, AllocationPtr allocation) {
+    return {std::move(allocation), view};
+  }
 };
 
 template <class T, int C, Space S>

@@ -1,4 +1,4 @@
-#include "opencv/cross_check.hpp"
+#include "cross_check/cross_check.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "opencv/cross_check.hpp"
+#include "cross_check/cross_check.hpp"
 
 TEMPLATE_TEST_CASE("fill, copy, convert and add agree with OpenCV", "[opencv]", u8, s16, f32) {
   using T = TestType;

@@ -1,0 +1,6 @@
+if opencv_dep.found()
+  test_sources += files('elementwise.cu', 'layout.cu', 'reduce.cu')
+  folder_deps += opencv_dep
+else
+  missing = 'OpenCV'
+endif
