@@ -1,0 +1,5 @@
+#pragma once
+
+// Every family of free functions.
+
+#include "pitchmat/opencv/operations.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+// The free functions of cv::cuda.
