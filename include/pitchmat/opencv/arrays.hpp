@@ -1,0 +1,111 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/core/config.hpp"
+
+// OpenCV's own proxies take a closed list of types, which our GpuMat cannot join.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace opencv {
+
+class GpuMat;
+
+/// Refers to an argument for the length of a call: a `GpuMat`, a number, or whatever a
+/// `cv::InputArray` takes. Write `InputArray`.
+class InputProxy {
+ public:
+  /// No array, like `cv::noArray()`.
+  InputProxy() = default;
+
+  InputProxy(const GpuMat& mat) : gpu_(&mat) {}
+  InputProxy(double number) : number_(number), is_number_(true) {}
+
+  template <class Host, std::enable_if_t<std::is_class_v<Host> &&
+                                             std::is_convertible_v<const Host&, cv::_InputArray>,
+                                         int> = 0>
+  InputProxy(const Host& array) : host_(array) {}
+
+  /// Whether it is on the device. `getGpuMat` throws unless it is, or there is no array.
+  [[nodiscard]] bool isGpuMat() const { return gpu_ != nullptr; }
+  [[nodiscard]] GpuMat getGpuMat() const;
+
+  /// Whether it is a `cv::Mat` or a `HostMem`. `getMat` takes any host array.
+  [[nodiscard]] bool isMat() const { return host_.isMat(); }
+  [[nodiscard]] cv::Mat getMat() const;
+
+  /// Whether it is a number, a `cv::Scalar` or a short `cv::Vec`. Missing channels are zero.
+  [[nodiscard]] bool isScalar() const;
+  [[nodiscard]] cv::Scalar getScalar() const;
+
+  // These mean what they do on a cv::InputArray.
+  [[nodiscard]] bool empty() const;
+  [[nodiscard]] cv::Size size() const;
+  [[nodiscard]] int type() const;
+  [[nodiscard]] int rows() const { return size().height; }
+  [[nodiscard]] int cols() const { return size().width; }
+  [[nodiscard]] int depth() const { return CV_MAT_DEPTH(type()); }
+  [[nodiscard]] int channels() const { return CV_MAT_CN(type()); }
+
+ private:
+  [[nodiscard]] cv::_InputArray host_array() const {
+    return is_number_ ? cv::_InputArray(number_) : host_;
+  }
+
+  const GpuMat* gpu_ = nullptr;
+  cv::_InputArray host_;
+  double number_ = 0;
+  bool is_number_ = false;
+};
+
+/// Refers to a destination: a `GpuMat`, or whatever a `cv::OutputArray` takes. A constant or a
+/// temporary, such as a region, is written in place and never reallocated. Write `OutputArray`.
+class OutputProxy : public InputProxy {
+ public:
+  /// A result that is not wanted, like `cv::noArray()`.
+  OutputProxy() = default;
+
+  OutputProxy(GpuMat& mat) : InputProxy(mat), resizable_(&mat) {}
+  OutputProxy(const GpuMat& mat) : InputProxy(mat) {}
+
+  template <class Host, std::enable_if_t<std::is_convertible_v<Host, cv::_OutputArray>, int> = 0>
+  OutputProxy(Host&& array) : OutputProxy(cv::_OutputArray(std::forward<Host>(array)), 0) {}
+
+  /// Whether there is an array to write.
+  [[nodiscard]] bool needed() const { return isGpuMat() || target_.needed(); }
+
+  /// Whether `create` may not change its size, or its type.
+  [[nodiscard]] bool fixedSize() const { return isGpuMat() ? !resizable_ : target_.fixedSize(); }
+  [[nodiscard]] bool fixedType() const { return isGpuMat() ? !resizable_ : target_.fixedType(); }
+
+  /// The caller's own handle. Throws if it is another kind of array; a `GpuMat` must be resizable.
+  [[nodiscard]] GpuMat& getGpuMatRef() const;
+  [[nodiscard]] cv::Mat& getMatRef() const { return target_.getMatRef(); }
+
+  /// Gets new memory, unless it has this size and type already.
+  void create(cv::Size size, int type) const;
+  void create(int height, int width, int type) const { create({width, height}, type); }
+
+  /// Leaves it empty.
+  void release() const;
+
+ private:
+  OutputProxy(const cv::_OutputArray& array, int /*tag*/) : InputProxy(array), target_(array) {}
+
+  GpuMat* resizable_ = nullptr;
+  cv::_OutputArray target_;
+};
+
+/// The types of parameters, for the user's own functions too.
+using InputArray = const InputProxy&;
+using OutputArray = const OutputProxy&;
+using InputOutputArray = const OutputProxy&;
+
+using cv::noArray;
+
+}  // namespace opencv
+PITCHMAT_END_NAMESPACE

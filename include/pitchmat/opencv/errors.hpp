@@ -1,0 +1,110 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include <new>
+#include <string>
+
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+
+// Internal: how the layer reports errors. Every one is a cv::Exception that names the operation.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace opencv::detail {
+
+/// The user's call that this thread is in. When one operation uses another, the outer one counts.
+class Operation {
+ public:
+  explicit Operation(const char* name) : outermost_(state().name == nullptr) {
+    if (outermost_) {
+      state().name = name;
+    }
+  }
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  ~Operation() {
+    if (outermost_) {
+      state() = {};
+    }
+  }
+
+  static const char* name() { return state().name != nullptr ? state().name : "GpuMat"; }
+
+  /// The device of its first source, where new memory goes if the stream does not say.
+  static int device() { return state().device; }
+  static void follow(int data_device) {
+    if (state().name != nullptr && state().device == pitchmat::detail::any_device) {
+      state().device = data_device;
+    }
+  }
+
+ private:
+  struct State {
+    const char* name = nullptr;
+    int device = pitchmat::detail::any_device;
+  };
+
+  PITCHMAT_SHARED static State& state() {
+    thread_local State current;
+    return current;
+  }
+
+  bool outermost_;
+};
+
+/// "CV_8UC3", for a message.
+inline std::string type_name(int type) {
+  return cv::typeToString(type);
+}
+
+inline std::string words(const std::string& text) {
+  return text;
+}
+
+inline std::string words(cv::Size size) {
+  return pitchmat::detail::text(Size{size.width, size.height});
+}
+
+template <class Part>
+auto words(const Part& part) -> decltype(pitchmat::detail::text(part)) {
+  return pitchmat::detail::text(part);
+}
+
+[[noreturn]] inline void raise(cv::Error::Code code, const char* operation, const char* text) {
+  throw cv::Exception(code, text, operation, "pitchmat/opencv.hpp", 0);
+}
+
+/// Throws. A part is a string, a number or a size.
+template <class... Parts>
+[[noreturn]] void fail(cv::Error::Code code, const char* operation, const Parts&... parts) {
+  raise(code, operation, pitchmat::detail::message(operation, words(parts).c_str()...).c_str());
+}
+
+/// Throws the exception that is being handled, as a `cv::Exception` if it is the library's.
+[[noreturn]] inline void translate_exception() {
+  try {
+    throw;
+  } catch (const InvalidArgument& error) {
+    raise(cv::Error::StsBadArg, Operation::name(), error.what());
+  } catch (const DeviceError& error) {
+    raise(cv::Error::GpuApiCallError, Operation::name(), error.what());
+  } catch (const std::bad_alloc& error) {
+    raise(cv::Error::StsNoMem, Operation::name(), error.what());
+  }
+}
+
+/// Runs the body of a public function, and returns what it does.
+template <class Body>
+decltype(auto) guarded(const char* name, Body&& body) {
+  const Operation operation(name);
+  try {
+    return body();
+  } catch (...) {
+    translate_exception();
+  }
+}
+
+}  // namespace opencv::detail
+PITCHMAT_END_NAMESPACE
