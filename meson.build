@@ -1,7 +1,11 @@
 project(
   'pitchmat',
   'cpp',
-  version: '0.1.0',
+  version: run_command(
+    'awk', '/^#define PITCHMAT_VERSION_/ { printf "%s%s", dot, $3; dot = "." }',
+    files('include/pitchmat/version.hpp'),
+    check: true,
+  ).stdout(),
   meson_version: '>=1.3.0',
   default_options: [
     'buildtype=release',
@@ -18,30 +22,32 @@ if not meson.is_subproject()
   nvidia_smi = find_program('nvidia-smi', required: false)
   has_gpu = nvidia_smi.found() and run_command(nvidia_smi, '-L', check: false).stdout().contains('GPU ')
 endif
-if backend == 'auto'
-  # A parent project never gets the host back end without asking for it.
-  use_cuda = meson.is_subproject() or (has_gpu and add_languages('cuda', native: false, required: false))
-  backend = use_cuda ? 'cuda' : 'host'
+on_cuda = false
+if backend == 'cuda' or (backend == 'auto' and (has_gpu or meson.is_subproject()))
+  on_cuda = add_languages('cuda', native: false, required: backend == 'cuda')
 endif
-on_cuda = backend == 'cuda'
+
+headers_dep = declare_dependency(include_directories: 'include', dependencies: dependency('threads'))
+pitchmat_host_dep = declare_dependency(compile_args: '-DPITCHMAT_HOST_BACKEND', dependencies: headers_dep)
+meson.override_dependency('pitchmat-host', pitchmat_host_dep)
 
 if on_cuda
-  add_languages('cuda', native: false)
-  backend_dep = dependency('cuda', modules: ['cudart_static'])
+  pitchmat_dep = declare_dependency(dependencies: [headers_dep, dependency('cuda', modules: ['cudart_static'])])
+elif backend == 'auto' and meson.is_subproject()
+  # A parent project never gets the host back end without asking for it.
+  message('nvcc was not found, so only the dependency pitchmat-host can be used')
+  pitchmat_dep = dependency('', required: false)
 else
-  backend_dep = declare_dependency(compile_args: '-DPITCHMAT_HOST_BACKEND')
+  pitchmat_dep = pitchmat_host_dep
 endif
-
-pitchmat_dep = declare_dependency(
-  include_directories: 'include',
-  dependencies: [backend_dep, dependency('threads')],
-)
 meson.override_dependency('pitchmat', pitchmat_dep)
 
+backend = on_cuda ? 'cuda' : 'host'
 summary('back end', backend)
 if meson.is_subproject()
   subdir_done()
 endif
+subdir('meson/install')
 
 if on_cuda
   # Meson passes nvcc no architecture. Without a card, build what every supported one can run.

@@ -1,0 +1,33 @@
+# Defines pitchmat::pitchmat, for CUDA, and pitchmat::host, for the host back end. Further arguments
+# go to add_library.
+function(pitchmat_add_targets include_directory)
+  if(TARGET pitchmat::pitchmat)
+    return()
+  endif()
+  find_package(Threads REQUIRED)
+  find_package(CUDAToolkit QUIET)
+
+  foreach(target pitchmat::pitchmat pitchmat::host)
+    add_library(${target} INTERFACE IMPORTED ${ARGN})
+    target_include_directories(${target} INTERFACE "${include_directory}")
+    target_compile_features(${target} INTERFACE cxx_std_17)
+    target_link_libraries(${target} INTERFACE Threads::Threads)
+  endforeach()
+  target_compile_definitions(pitchmat::host INTERFACE PITCHMAT_HOST_BACKEND)
+
+  if(NOT CUDAToolkit_FOUND)
+    message(STATUS "pitchmat: no CUDA Toolkit was found, so only pitchmat::host can be used")
+    target_link_libraries(pitchmat::pitchmat INTERFACE pitchmat::needs_the_CUDA_Toolkit)
+    return()
+  endif()
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    target_compile_features(pitchmat::pitchmat INTERFACE cuda_std_17)
+  endif()
+  # For the .cpp files. A second copy of the runtime beside CMake's own would have its own state.
+  string(TOUPPER "${CMAKE_CUDA_RUNTIME_LIBRARY}" runtime)
+  if(runtime STREQUAL "SHARED")
+    target_link_libraries(pitchmat::pitchmat INTERFACE CUDA::cudart)
+  else()
+    target_link_libraries(pitchmat::pitchmat INTERFACE CUDA::cudart_static)
+  endif()
+endfunction()
