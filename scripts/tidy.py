@@ -6,12 +6,14 @@ source that the CUDA build leaves out, is checked on the host back end.
 """
 
 import argparse
+import importlib.util
 import json
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -30,6 +32,13 @@ def toolkit_flags(source: Path) -> list[str]:
         flags += ["-xcuda", f"--cuda-path={home}", "--cuda-host-only", "-nocudalib"]
         flags += ["-Wno-unknown-cuda-version"]
     return flags
+
+
+def python_flags() -> list[str]:
+    """For examples/torch, which Meson does not build."""
+    nanobind = importlib.util.find_spec("nanobind")
+    folders = [Path(nanobind.origin).parent / "include"] if nanobind and nanobind.origin else []
+    return [f"-isystem{folder}" for folder in [*folders, sysconfig.get_path("include")]]
 
 
 def preprocessor_flags(command: str, directory: Path) -> list[str]:
@@ -61,7 +70,7 @@ def flags_by_source(build: Path) -> dict[Path, list[str]]:
     return {
         source: compiled[source] + toolkit_flags(source)
         if source in compiled
-        else HOST_FLAGS + paths
+        else HOST_FLAGS + paths + python_flags()
         for source in [MAIN_HEADER, *sources()]
     }
 

@@ -2,6 +2,10 @@ catch2_dep = dependency('catch2-with-main', version: '>=3.3', include_type: 'sys
 test_deps = [pitchmat_dep, catch2_dep, declare_dependency(include_directories: '.')]
 support = static_library('support', 'support/board.cpp', 'support/depth.cpp', dependencies: test_deps)
 
+# Stands in for a test that lacks something, which is named after these arguments.
+skip = find_program('sh')
+skip_args = ['-c', 'echo "$0 was not found"; exit 77']
+
 # Each folder becomes one program. It adds to test_sources and folder_deps, or names what is missing.
 folders = [
   'core',
@@ -26,7 +30,7 @@ foreach name : folders
   missing = ''
   subdir(name)
   if test_sources.length() == 0
-    test(name, find_program('sh'), args: ['-c', 'echo "$0 was not found"; exit 77', missing])
+    test(name, skip, args: [skip_args, missing])
     continue
   endif
   sources = []
