@@ -34,7 +34,7 @@ TEST_CASE("a source is shifted into place from every offset", "[engine]") {
   check_every_offset<f64, f64, 1>();
 }
 
-TEST_CASE("a mask stays with its pixels at every offset of three channels", "[engine]") {
+TEST_CASE("a mask stays with its pixels at every offset of three channels", "[engine][sanitize]") {
   need_device();
   const pm::Size size{45, 2};
   for (int offset = 0; offset < 48; ++offset) {

@@ -64,7 +64,7 @@ TEST_CASE("a destination may be a source", "[engine]") {
   check<u8, u8, 3>(OPERATION(pm::add(to, a, to, stream)), REFERENCE(in.before + in.a));
 }
 
-TEST_CASE("overlapping regions are copied as if read first", "[engine]") {
+TEST_CASE("overlapping regions are copied as if read first", "[engine][sanitize]") {
   need_device();
   for (const pm::Point by :
        {pm::Point{1, 0}, pm::Point{-17, 1}, pm::Point{0, -1}, pm::Point{100, 0}}) {

@@ -1,47 +1,11 @@
-#include <algorithm>
 #include <cstdint>
-#include <vector>
 
-#include "pitchmat/engine/places.hpp"
+#include "engine/covers.hpp"
 #include "support/board.hpp"
 
 namespace {
 
 using namespace pitchmat::detail;  // NOLINT(google-build-using-namespace)
-
-/// Walks every thread of a plan, and returns whether each unit is taken once, with the packs
-/// aligned and clear of the margins.
-template <int N, int Count, bool DownColumns>
-bool covers(Extent extent, Anchor anchor, bool shifted) {
-  const Plan plan = make_plan(extent, anchor, {N, Count, DownColumns}, shifted);
-  std::vector<int> taken(static_cast<std::size_t>(extent.rows * extent.length));
-  bool right = true;
-  const auto take = [&](const auto& places, int units) {
-    int j = 0;
-    for (const std::int64_t x : places.x) {
-      if (!places.real[j++]) {
-        continue;
-      }
-      const std::int64_t margin = shifted && units > 1 ? N : 0;
-      const std::uint64_t address =
-          anchor.address + (places.y * anchor.pitch) + (x * anchor.unit_bytes);
-      right = right && places.y < extent.rows && x >= margin &&
-              x + units + margin <= extent.length &&
-              (units == 1 || address % word_bytes(N * anchor.unit_bytes) == 0);
-      for (int i = 0; right && i < units; ++i) {
-        ++taken[(places.y * extent.length) + x + i];
-      }
-    }
-  };
-  for (std::uint64_t t = 0; t < std::uint64_t{plan.edge_blocks} * tuning::threads_per_block; ++t) {
-    take(edge_places<N, tuning::edge_units_per_thread, DownColumns>(plan, t), 1);
-  }
-  for (std::uint64_t t = 0; t < std::uint64_t{plan.body.blocks()} * tuning::threads_per_block;
-       ++t) {
-    take(body_places<N, Count, DownColumns>(plan, t), N);
-  }
-  return right && std::all_of(taken.begin(), taken.end(), [](int times) { return times == 1; });
-}
 
 template <int N, int Count, bool DownColumns = false>
 void check_plans(int element, int channels) {
@@ -91,4 +55,22 @@ TEST_CASE("rows are found exactly past 2^32 threads", "[plan]") {
     }
     CHECK(deal.share<2, false>(deal.threads).left == 0);
   }
+}
+
+TEST_CASE("a plan whose counts would overflow is refused", "[plan]") {
+  const auto outcome = [](Extent extent, Shape shape) {
+    return refusal([&] { make_plan(extent, {4096, 0, 8}, shape, false); });
+  };
+  CHECK(
+      outcome({1, (1L << 32) + 1}, {1, 2, false}) ==
+      "pitchmat: launch: 1 rows of 4294967297 values are too many for one call; split the matrix");
+  for (const Extent extent : {Extent{1, (1L << 32) - 1},      // Its row's threads round up to 2^32.
+                              Extent{1 << 30, 256},           // Too many blocks for a grid.
+                              Extent{9, (1L << 31) + 32}}) {  // A thread would find the wrong row.
+    CHECK(outcome(extent, {1, 1, false}) != "nothing thrown");
+  }
+  CHECK(outcome({1 << 20, 1L << 21}, {16, 4, false}) != "nothing thrown");
+  CHECK(refusal([] { plan_without_packs({1, 4800000000}, {16, 2, false}); }) != "nothing thrown");
+  CHECK(outcome({1 << 9, 1L << 27}, {1, 1, false}) == "nothing thrown");
+  CHECK(outcome({2147483647, 32}, {1, 1, false}) == "nothing thrown");
 }

@@ -25,7 +25,7 @@ TEMPLATE_TEST_CASE("add does not round a scalar to the matrix's type first", "[a
                                       REFERENCE(r(in.a + r(per_channel<channels>()[in.channel]))));
 }
 
-TEST_CASE("add takes its depth from the destination", "[add]") {
+TEST_CASE("add takes its depth from the destination", "[add][sanitize]") {
   check_add<u8, s16, 3>();
   check_add<u16, u8, 1, 1>();
   check_add<s32, f32, 2>();
@@ -34,7 +34,8 @@ TEST_CASE("add takes its depth from the destination", "[add]") {
   check_add<f16, s32, 3, 1>();
 }
 
-TEST_CASE("add takes operands of different depths, and spreads one channel over three", "[add]") {
+TEST_CASE("add takes operands of different depths, and spreads one channel over three",
+          "[add][sanitize]") {
   for (Trial& trial : trials()) {
     const Image<u8, 3> a(trial);
     const Image<s16> b(trial);

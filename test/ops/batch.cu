@@ -33,7 +33,8 @@ TEST_CASE("a batch takes items of different sizes, layouts and numbers", "[batch
   }
 }
 
-TEST_CASE("a batch reads every source as it was, and allocates empty destinations", "[batch]") {
+TEST_CASE("a batch reads every source as it was, and allocates empty destinations",
+          "[batch][sanitize]") {
   need_device();
   const Image<u8, 3> a{1, 2, 3};
   const Image<u8, 3> b{10, 20, 30};
@@ -62,7 +63,7 @@ TEST_CASE("one bad item refuses the whole batch", "[batch]") {
         }) == "pitchmat: evaluate_batch: the count -1 is outside 0 to 2147483647");
 }
 
-TEST_CASE("a letterboxed batch equals its items evaluated one by one", "[batch]") {
+TEST_CASE("a letterboxed batch equals its items evaluated one by one", "[batch][sanitize]") {
   need_device();
   Trial trial{{90, 60}};
   const Image<u8, 3> frame(trial);

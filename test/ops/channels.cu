@@ -16,7 +16,7 @@ TEMPLATE_TEST_CASE("split and merge move each channel to and from its own rows",
   }
 }
 
-TEST_CASE("masked planes are allocated, and zero where the mask is", "[channels]") {
+TEST_CASE("masked planes are allocated, and zero where the mask is", "[channels][sanitize]") {
   need_device();
   const Image<s16, 2> from{1, 2, 3, 4};
   const Image<u8> mask{0, 1};
@@ -62,7 +62,8 @@ TEMPLATE_TEST_CASE("pick reorders channels in place, under a mask", "[channels]"
   }
 }
 
-TEMPLATE_TEST_CASE("planar rows hold one channel after another", "[channels]", s8, u16, f32) {
+TEMPLATE_TEST_CASE("planar rows hold one channel after another", "[channels][sanitize]", s8, u16,
+                   f32) {
   constexpr int channels = some_channels<TestType>;
   for (Trial& trial : trials()) {
     const int rows = trial.size.height;

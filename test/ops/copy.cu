@@ -37,7 +37,7 @@ TEST_CASE("copy keeps the payload of a NaN", "[copy]") {
   CHECK(back(0, 9).bits() == 0xFD01);
 }
 
-TEST_CASE("a masked copy zeroes the rest of a matrix that it allocates", "[copy]") {
+TEST_CASE("a masked copy zeroes the rest of a matrix that it allocates", "[copy][sanitize]") {
   need_device();
   const Image<u8> from{1, 2, 3};
   const Image<u8> mask{255, 0, 1};

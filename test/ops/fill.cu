@@ -39,7 +39,7 @@ TEMPLATE_TEST_CASE("a masked fill leaves the other pixels alone", "[fill]", EVER
   check_fill<TestType, some_channels<TestType>, 1>();
 }
 
-TEST_CASE("a fill's mask may have a channel for each of the matrix's", "[fill]") {
+TEST_CASE("a fill's mask may have a channel for each of the matrix's", "[fill][sanitize]") {
   check_fill<u8, 3, 3>();
   check_fill<s16, 2, 2>();
   check_fill<f32, 4, 4>();

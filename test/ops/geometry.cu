@@ -52,7 +52,7 @@ TEMPLATE_TEST_CASE("flip mirrors either way or both", "[geometry]", u8, s8, s16,
   }
 }
 
-TEST_CASE("flip and transpose work in place", "[geometry]") {
+TEST_CASE("flip and transpose work in place", "[geometry][sanitize]") {
   need_device();
   const Image<u8> row{1, 2, 3, 4, 5};
   pm::flip(row.mat, row.mat, pm::Flip::horizontal);
@@ -129,11 +129,12 @@ TEMPLATE_TEST_CASE("resize lines up the outer edges", "[geometry]", u8, s16, f16
   }
 }
 
-TEST_CASE("a resize to the same size changes nothing, not even beside an infinity", "[geometry]") {
+TEST_CASE("a resize to the same size changes nothing, not even beside an infinity",
+          "[geometry][sanitize]") {
   check<f32, f32, 1>(OPERATION(pm::resize(a, to, a.size(), stream)), REFERENCE(in.a));
 }
 
-TEST_CASE("moved sources nest, and mix with the destination itself", "[geometry]") {
+TEST_CASE("moved sources nest, and mix with the destination itself", "[geometry][sanitize]") {
   for (Trial& trial : trials()) {
     const auto [width, height] = trial.size;
     const Image<s16> a(trial, Content::ordinary);

@@ -29,7 +29,7 @@ TEST_CASE("look_up takes a row or a column, with one channel or one for each", "
   check_look_up<s16, 1, u8, 1>({65536, 1});
 }
 
-TEST_CASE("a table may be the destination", "[lookup]") {
+TEST_CASE("a table may be the destination", "[lookup][sanitize]") {
   need_device();
   const Image<u8> table({256, 1}, {0, 0}, [](int, int x, int) { return 255 - x; });
   pm::look_up(table.mat, table.mat, table.mat);

@@ -45,7 +45,7 @@ TEST_CASE("to_polar may replace both of its sources", "[polar]") {
   }
 }
 
-TEST_CASE("from_polar writes two depths, one of them masked", "[polar]") {
+TEST_CASE("from_polar writes two depths, one of them masked", "[polar][sanitize]") {
   for (Trial& trial : trials()) {
     const Image<f32, 3> length(trial, Content::ordinary);
     const Image<f32, 3> angle(trial, Content::ordinary);

@@ -55,7 +55,7 @@ TEST_CASE("each row and each column is reduced, and saturated to the destination
   check_axes<s32, f64, 3, true>();
 }
 
-TEST_CASE("rows may be reduced into a column of their own matrix") {
+TEST_CASE("rows may be reduced into a column of their own matrix", "[sanitize]") {
   need_device();
   const Image<u8> a({3, 2}, {1, 1}, [](int y, int x, int) { return (10 * y) + x + 1; });
   pm::reduce_each_row(a.mat, a.mat.col(1), pm::Reduction::sum);

@@ -92,7 +92,7 @@ TEST_CASE("a lone extreme is found wherever in a word it lies") {
   }
 }
 
-TEST_CASE("of equal extremes the first wins, even at the limit of the type") {
+TEST_CASE("of equal extremes the first wins, even at the limit of the type", "[sanitize]") {
   need_device();
   const auto found = pm::min_max_locations(Image<u8>{3, 1, 9, 1, 9}.mat);
   CHECK(found.min_at == pm::Point{1, 0});
@@ -128,7 +128,7 @@ TEST_CASE("the extremes of an expression are not saturated") {
   CHECK((found.min == -255 && found.max == 254));
 }
 
-TEST_CASE("extremes and locations are stored with the minima first") {
+TEST_CASE("extremes and locations are stored with the minima first", "[sanitize]") {
   need_device();
   const Image<s16, 3> a{5, -2, 0, 1, 8, 0, 9, 3, 0};
   pm::Mat<f64, 3> values;

@@ -51,7 +51,7 @@ TEST_CASE("generate stores a function of each pixel's place in its region") {
   }
 }
 
-TEST_CASE("a ramp has its own start and slopes in each channel") {
+TEST_CASE("a ramp has its own start and slopes in each channel", "[sanitize]") {
   need_device();
   for (Trial& trial : trials()) {
     const Image<s8, 2> to(trial);

@@ -45,7 +45,7 @@ TEST_CASE("an integral holds the sum above and to the left of each place") {
   check_integral<u16, f64, 2, true>();
 }
 
-TEST_CASE("an integral is saturated or rounded only when it is stored") {
+TEST_CASE("an integral is saturated or rounded only when it is stored", "[sanitize]") {
   need_device();
   check_integral<s16, s16, 1, false>();
 }

@@ -49,7 +49,7 @@ TEST_CASE("one mask picks what normalize measures, and another what it writes") 
   CHECK(to.values() == Values{9, 50, 100, 255});
 }
 
-TEST_CASE("normalize scales to each kind of norm") {
+TEST_CASE("normalize scales to each kind of norm", "[sanitize]") {
   need_device();
   const pm::Stream stream;
   const Image<f32> a{3, -4, 0};
@@ -65,6 +65,32 @@ TEST_CASE("normalize scales to each kind of norm") {
 
   pm::normalize(Image<f32>{0, 0, 0}.mat, l2, pm::Norm::l2);
   CHECK(values_of(l2) == Values{0, 0, 0});
+}
+
+TEST_CASE("normalize_range takes a range wider than the largest float, at either end") {
+  need_device();
+  const Image<f32> wide{-0x1p127, 0x1p127, 0, 0x1p126};
+  pm::Mat<f32> to;
+  pm::normalize_range(wide.mat, to, 0, 1);
+  CHECK(values_of(to) == Values{0, 1, 0.5, 0.75});
+  pm::normalize_range(to, to, -0x1p127, 0x1p127);
+  CHECK(values_of(to) == wide.values());
+
+  pm::normalize_range(Image<f32>{0, 0x1p-149, 0x1p-148, 0}.mat, to, 0, 1);
+  CHECK(values_of(to) == Values{0, 0.5, 1, 0});
+
+  const Image<f64> widest{-0x1p1023, 0x1p1023, 0};
+  pm::normalize_range(widest.mat, widest.mat, 0x1p1023, -0x1p1023);
+  CHECK(widest.values() == Values{0x1p1023, -0x1p1023, 0});
+}
+
+TEST_CASE("normalize takes a norm that a float cannot hold") {
+  need_device();
+  pm::Mat<f32> to;
+  pm::normalize(Image<f32>{0x1p127, -0x1p127, 0x1p127, 0x1p127}.mat, to, pm::Norm::l1);
+  CHECK(values_of(to) == Values{0.25, -0.25, 0.25, 0.25});
+  pm::normalize(Image<f32>{0x1p-149, 0x1p-149, 0, 0}.mat, to, pm::Norm::l2);
+  CHECK(near(values_of(to)[0], std::sqrt(0.5), 1e-7));
 }
 
 TEST_CASE("normalize refuses a wrong size, and passes over an empty image") {

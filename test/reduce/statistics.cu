@@ -37,7 +37,7 @@ TEST_CASE("the mean and the deviation follow a two-pass loop") {
   check_moments<f32, 1>();
 }
 
-TEST_CASE("statistics leave out what a mask does") {
+TEST_CASE("statistics leave out what a mask does", "[sanitize]") {
   need_device();
   const Image<u8> mask{1, 1, 1, 0};
   const Image<u16, 3> a{1, 11, 2, 2, 12, 4, 3, 13, 6, 100, 100, 100};

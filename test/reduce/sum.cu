@@ -98,7 +98,7 @@ TEST_CASE("a sum reads an expression, under a mask that is one too") {
   }
 }
 
-TEST_CASE("a region's sum and maximum leave out its parent") {
+TEST_CASE("a region's sum and maximum leave out its parent", "[sanitize]") {
   need_device();
   const pm::Mat<u8> parent(pm::Size{40, 10}, 255);
   const pm::Mat<u8> region = parent(pm::Rect{5, 1, 16, 8});
@@ -148,7 +148,7 @@ TEST_CASE("tall and wide matrices are summed exactly") {
   CHECK(pm::sum(pm::Mat<u8>(pm::Size{2, 600000}, 3).col(1)) == 1800000);
 }
 
-TEST_CASE("a sum is stored in device or pinned memory, which is allocated if empty") {
+TEST_CASE("a sum is stored in device or pinned memory, which is allocated if empty", "[sanitize]") {
   need_device();
   const pm::Stream stream;
   const pm::Mat<u8, 3> a(pm::Size{33, 3}, {1, 2, 3}, stream);

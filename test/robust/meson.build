@@ -1,0 +1,72 @@
+test_sources += files('bad_input.cu', 'libraries.cpp')
+here = include_directories('..')
+
+libraries = []
+foreach side : ['left', 'right']
+  libraries += shared_library(
+    side,
+    on_cuda ? files('library.cu') : as_cpp.process('library.cu'),
+    cpp_args: ['-DLIBRARY=@0@_library'.format(side), '-fvisibility=hidden'],
+    cuda_args: ['-DLIBRARY=@0@_library'.format(side), '-Xcompiler=-fvisibility=hidden'],
+    include_directories: here,
+    dependencies: pitchmat_dep,
+  )
+endforeach
+folder_deps += declare_dependency(compile_args: '-DNDEBUG', link_with: libraries)
+
+stress = files('stress/stress.cu')
+test(
+  'stress',
+  executable(
+    'stress',
+    on_cuda ? stress : as_cpp.process(stress),
+    include_directories: here,
+    dependencies: pitchmat_dep,
+  ),
+  timeout: 600,
+)
+
+if on_cuda
+  trigger = static_library('early_trigger', 'early_trigger.cu', dependencies: test_deps)
+  test_sources += files('dependent_launch.cu', 'huge.cu')
+  folder_deps += declare_dependency(link_with: trigger)
+
+  user_flags = executable(
+    'test_user_flags',
+    'user_flags.cu',
+    # nvcc remarks that this architecture replaces the project's.
+    cuda_args: ['--use_fast_math', '--default-stream=per-thread', '-arch=compute_75'],
+    link_with: [trigger, support],
+    dependencies: test_deps,
+  )
+  test(
+    'user flags',
+    find_program('sh'),
+    args: ['-c', '"$0" "$@"; status=$?; [ $status -eq 4 ] && exit 77; exit $status', user_flags],
+    env: {'CUDA_DEVICE_MAX_CONNECTIONS': '32'},
+    suite: 'catch2',
+    timeout: 600,
+  )
+  test('fast math leaves conversions exact', find_program('expect_exact_ptx.sh'), args: user_flags)
+elif 'address' in get_option('b_sanitize')
+  # A program cannot have both sanitizers, and Meson gives the one to every target.
+  thread_checked = custom_target(
+    input: stress,
+    output: 'stress_threads',
+    depfile: 'stress_threads.d',
+    command: [
+      meson.get_compiler('cpp').cmd_array(),
+      ['-std=c++17', '-DPITCHMAT_HOST_BACKEND', '-fsanitize=thread', '-g1', '-pthread'],
+      '-I' + meson.project_source_root() / 'include',
+      '-I' + meson.project_source_root() / 'test',
+      ['-MD', '-MF', '@DEPFILE@', '-xc++', '@INPUT@', '-o', '@OUTPUT@'],
+    ],
+  )
+  test(
+    'stress under ThreadSanitizer',
+    thread_checked,
+    args: ['8000', '2'],
+    env: {'TSAN_OPTIONS': 'halt_on_error=1'},
+    timeout: 600,
+  )
+endif

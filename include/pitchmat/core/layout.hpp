@@ -49,7 +49,10 @@ inline void check_layout(const void* data, Size size, std::size_t pitch, std::si
   if (pitch < row_bytes) {
     reject("view", "the pitch ", pitch, " is less than a row's ", row_bytes, " bytes");
   }
-  checked_bytes("view", size.height, pitch);
+  const std::size_t bytes = checked_bytes("view", size.height, pitch);
+  if (bytes > highest<std::uintptr_t> - reinterpret_cast<std::uintptr_t>(data)) {
+    reject("view", bytes, " bytes from this address pass the end of memory");
+  }
 }
 
 inline void check_region(Rect region, Size parent) {

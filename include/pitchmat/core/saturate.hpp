@@ -48,7 +48,9 @@ PITCHMAT_HD To round_to_integer(From value) {
     asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(result) : "f"(value));
     return static_cast<To>(result);
   } else if constexpr (std::is_same_v<From, float> && is_depth<To>) {
-    return clamp_integer<To>(__float2int_rn(value));
+    int result;
+    asm("cvt.rni.s32.f32 %0, %1;" : "=r"(result) : "f"(value));
+    return clamp_integer<To>(result);
   } else if constexpr (is_depth<To>) {
     // From a double the hardware turns NaN into the lowest integer.
     // It is masked out, since a choice of zero can meet the fault in scripts/check_sass.py.

@@ -5,6 +5,7 @@
 
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/depth.hpp"
+#include "pitchmat/core/error.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/engine/pack.hpp"
 #include "pitchmat/engine/tuning.hpp"
@@ -65,6 +66,10 @@ struct Deal {
   std::uint32_t band_bits = 0;
   std::uint32_t rows = 0;
 
+  /// Half of the largest grid, since a plan has two deals.
+  static constexpr std::uint64_t most_threads =
+      std::uint64_t{highest<std::int32_t> / 2} * tuning::threads_per_block;
+
   Deal() = default;
 
   Deal(int row_count, std::int64_t items_per_row, int items_per_thread, bool down_columns)
@@ -81,10 +86,19 @@ struct Deal {
            (2U << band_bits) <= rows) {
       ++band_bits;
     }
-    threads_per_row = static_cast<std::uint32_t>(
+    const auto across = static_cast<std::uint64_t>(
         divide_up(items_per_row, std::int64_t{group()} * items_per_thread) * group());
-    reciprocal = highest<std::uint64_t> / threads_per_row;
+    threads_per_row = static_cast<std::uint32_t>(across);
+    reciprocal = highest<std::uint64_t> / across;
     threads = (std::uint64_t{threads_per_row} * divide_up(rows, 1U << band_bits)) << band_bits;
+    if (items != items_per_row || threads_per_row != across || threads > most_threads) {
+      threads = highest<std::uint64_t>;
+    }
+  }
+
+  /// Whether the counts fit their types and a grid, and `share` is exact.
+  [[nodiscard]] bool possible() const {
+    return threads <= reciprocal - tuning::threads_per_block || threads == 0;
   }
 
   [[nodiscard]] PITCHMAT_HD std::uint32_t group() const { return 1U << group_bits; }
@@ -134,6 +148,18 @@ struct Shape {
   bool down_columns;
 };
 
+/// Reductions count on an image having no more units than this.
+inline constexpr std::int64_t most_units = std::int64_t{1} << 40;
+
+inline Plan checked(const Plan& plan, Extent extent) {
+  if (!plan.body.possible() || !plan.edges.possible() ||
+      __int128_t{extent.rows} * extent.length > most_units) {
+    throw InvalidArgument(message("launch", extent.rows, " rows of ", extent.length,
+                                  " values are too many for one call; split the matrix"));
+  }
+  return plan;
+}
+
 /// If `shifted`, a pack's width is kept clear at each end of the body,
 /// so that the words read round a source stay inside its row.
 inline Plan make_plan(Extent extent, Anchor anchor, Shape shape, bool shifted) {
@@ -169,7 +195,7 @@ inline Plan make_plan(Extent extent, Anchor anchor, Shape shape, bool shifted) {
   plan.edges = Deal(extent.rows, extent.length - (packs * pack), tuning::edge_units_per_thread,
                     shape.down_columns);
   plan.edge_blocks = plan.edges.blocks();
-  return plan;
+  return checked(plan, extent);
 }
 
 /// All edge: for rows that no pack can be aligned in.
@@ -177,7 +203,7 @@ inline Plan plan_without_packs(Extent extent, Shape shape) {
   Plan plan;
   plan.edges = Deal(extent.rows, extent.length, tuning::edge_units_per_thread, shape.down_columns);
   plan.edge_blocks = plan.edges.blocks();
-  return plan;
+  return checked(plan, extent);
 }
 
 /// The most units that a continuous matrix may have and still be planned as one row.

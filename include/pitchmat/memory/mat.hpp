@@ -125,7 +125,8 @@ class BasicMat {
     }
     allocation_ = owner ? nullptr : detail::PinnedIndex::instance().find(view.data());
     if (!allocation_ && (owner || S == Space::device)) {
-      allocation_ = detail::make_resource<detail::ForeignAllocation>(reach.device, std::move(owner));
+      allocation_ =
+          detail::make_resource<detail::ForeignAllocation>(reach.device, std::move(owner));
     }
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include <utility>
 
 #include "pitchmat/core/config.hpp"
@@ -15,6 +17,47 @@
 // written.
 
 PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+// A norm or a range can pass the largest number of the type that its values have. Both sides of the
+// quotient are then scaled by a power of two, which changes none of its bits.
+
+/// The power of two that brings a relayed norm well inside a float's range, or the norm times that.
+template <bool TimesNorm>
+struct NormScale : Relayed {};
+
+template <class Real, bool TimesNorm>
+struct NormScaleReader : RelayedReader<Real> {
+  template <int N>
+  [[nodiscard]] PITCHMAT_HD Pixel<Real, 1> at(double norm, int /*i*/) const {
+    const double scale = norm > 0x1p100 ? 0x1p-64 : (norm < 0x1p-100 ? 0x1p64 : 1);
+    return {saturate_cast<Real>(TimesNorm ? norm * scale : scale)};
+  }
+};
+
+template <class Real, int Flat, bool TimesNorm>
+NormScaleReader<Real, TimesNorm> lower(const NormScale<TimesNorm>& node, Binding& /*binding*/) {
+  return {{{}, node.address}};
+}
+
+template <bool TimesNorm>
+Expression<NormScale<TimesNorm>> norm_scale(const double* norm) {
+  return {{relayed(norm).node}};
+}
+
+/// How far `x` is along the way from `from` to `to`; 0 if those are equal. Dividing, not
+/// multiplying by a reciprocal, takes `to` to exactly 1.
+struct Progress {
+  template <class T>
+  PITCHMAT_HD T operator()(T x, T from, T to) const {
+    const T scale = from < T{-0x1p64} || to > T{0x1p64} ? T{0.5} : T{1};
+    const T start = rounded::multiply(from, scale);
+    return DivideOrZero{}(rounded::subtract(rounded::multiply(x, scale), start),
+                          rounded::subtract(rounded::multiply(to, scale), start));
+  }
+};
+
+}  // namespace detail
 
 /// Scales `x` so that its norm is `length`. If its norm is 0, so is the result.
 template <class X, class D, detail::RequireReducible<X> = 0, detail::RequireDestination<D> = 0>
@@ -28,7 +71,9 @@ void normalize(const X& x, D&& to, Norm kind, double length,
     });
   };
   const auto scale = [&](const auto& image, const double* found) {
-    return detail::step(detail::DivideOrZero{}, image, detail::relayed(found)) * length;
+    return detail::step(detail::DivideOrZero{}, image * detail::norm_scale<false>(found),
+                        detail::norm_scale<true>(found)) *
+           length;
   };
   detail::reduce_then_map("normalize", selection, std::forward<D>(to), stream, measure, scale);
 }
@@ -50,11 +95,11 @@ void normalize_range(const X& x, D&& to, double low, double high,
     detail::queue_reduction<Reducer>(selection, size, detail::SpanReport<Reducer>{true}, results,
                                      call);
   };
-  // Dividing, not multiplying by a reciprocal, takes the maximum to exactly 1.
+  const double scale = std::fabs(low) > 0x1p64 && std::fabs(high) > 0x1p64 ? 2 : 1;
   const auto stretch = [&](const auto& image, const double* found) {
-    const auto from = detail::relayed(found);
-    const auto width = detail::relayed(found + 1) - from;
-    return (detail::step(detail::DivideOrZero{}, image - from, width) * (high - low)) + low;
+    const auto progress =
+        detail::step(detail::Progress{}, image, detail::relayed(found), detail::relayed(found + 1));
+    return ((progress * ((high / scale) - (low / scale))) + (low / scale)) * scale;
   };
   detail::reduce_then_map("normalize_range", selection, std::forward<D>(to), stream, measure,
                           stretch);

@@ -1,0 +1,246 @@
+#pragma once
+
+// What a thread of the stress program may do next.
+
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "pitchmat/elementwise.hpp"
+#include "pitchmat/ops/sum.hpp"
+#include "robust/stress/player.hpp"
+
+namespace steps {
+
+inline pm::Rect all_of(const Picture& picture) {
+  return {0, 0, picture.mat.cols(), picture.mat.rows()};
+}
+
+inline Part read_whole(Player& player) {
+  const std::shared_ptr<Picture> picture = player.any_source();
+  player.will_read(picture);
+  return {picture, all_of(*picture)};
+}
+
+inline void fill_part(Player& player, const Part& to) {
+  const int value = player.below(256);
+  pm::fill(value, to.mat(), player.stream());
+  to.now_holds(Model::of(to.area.size(), [value](int, int) { return value; }));
+}
+
+/// The source is dropped, or overwritten, as soon as the call returns.
+inline void upload_part(Player& player, const Part& to) {
+  Model model = player.noise(to.area.size());
+  to.now_holds(model);
+  const auto ordinary = pm::host_view(model.values, model.size);
+  if (player.one_in(3)) {
+    pm::upload(ordinary, to.mat(), player.stream());
+    std::fill(model.values.begin(), model.values.end(), 0);
+    return;
+  }
+  const pm::PinnedMat<u8> pinned(model.size);
+  std::copy(model.values.begin(), model.values.end(), pinned.data());
+  if (player.one_in(2)) {
+    pm::upload(pinned, to.mat(), player.stream());
+  } else {
+    pm::upload(pinned.view(), to.mat(), player.stream());
+  }
+}
+
+/// Allocated on one stream and, with no event between, first written on another.
+inline std::shared_ptr<Picture> new_picture(Player& player) {
+  const pm::Size size = player.any_size();
+  const pm::BufferPool pool =
+      player.one_in(4) ? *player.world->pool.get() : pm::BufferPool::default_pool();
+  const pm::Rows rows = player.one_in(4) ? pm::Rows::padded : pm::Rows::packed;
+  auto picture = std::make_shared<Picture>();
+  picture->mat = pm::Mat<u8>(size, {pool, rows}, player.stream());
+  picture->model = player.noise(size);
+  if (player.one_in(2)) {
+    player.change_lane();
+  }
+  player.will_write(picture);
+  (player.one_in(2) ? fill_part : upload_part)(player, {picture, all_of(*picture)});
+  player.end();
+  return picture;
+}
+
+inline void replace(Player& player) {
+  std::shared_ptr<Picture>& slot = player.any(player.pictures);
+  slot = nullptr;
+  slot = new_picture(player);
+}
+
+inline void fill(Player& player) {
+  fill_part(player, player.begin<0>()[0]);
+}
+
+inline void upload(Player& player) {
+  upload_part(player, player.begin<0>()[0]);
+}
+
+inline void mix(Player& player) {
+  const auto [to, a, b] = player.begin<2>();
+  pm::bitwise_xor(a.mat(), b.mat(), to.mat(), player.stream());
+  to.now_holds(Model::of(
+      to.area.size(), [p = a.model(), q = b.model()](int y, int x) { return p(y, x) ^ q(y, x); }));
+}
+
+inline void copy_under_mask(Player& player) {
+  const auto [to, from, mask] = player.begin<2>();
+  pm::copy(from.mat(), pm::masked(to.mat(), mask.mat() > 127), player.stream());
+  to.now_holds(
+      Model::of(to.area.size(), [old = to.model(), fresh = from.model(), m = mask.model()](
+                                    int y, int x) { return (m(y, x) > 127 ? fresh : old)(y, x); }));
+}
+
+inline Model mirrored(const Model& model) {
+  return Model::of(model.size, [&](int y, int x) { return model(y, model.size.width - 1 - x); });
+}
+
+inline void flip_through_temporary(Player& player) {
+  const auto [to, from] = player.begin<1>();
+  pm::Mat<u8> temporary;
+  pm::flip(from.mat(), temporary, pm::Flip::horizontal, player.stream());
+  pm::copy(temporary, to.mat(), player.stream());
+  to.now_holds(mirrored(from.model()));
+}
+
+inline void clone(Player& player) {
+  const Part from = read_whole(player);
+  auto picture = std::make_shared<Picture>();
+  picture->mat = from.mat().clone(player.stream());
+  picture->model = from.model();
+  player.will_write(picture);
+  player.any(player.pictures) = picture;
+}
+
+/// The region is then the parent's only handle.
+inline void crop(Player& player) {
+  Picture& picture = *player.any(player.pictures);
+  const pm::Size size = picture.mat.size();
+  const pm::Rect area{size.width / 4, size.height / 4, size.width - (size.width / 3),
+                      size.height - (size.height / 3)};
+  picture.mat = picture.mat(area);
+  picture.model = picture.model.cut(area);
+}
+
+inline void download(Player& player) {
+  const Part from = read_whole(player);
+  Model found = player.noise(from.area.size());
+  pm::download(from.mat(), pm::host_view(found.values, found.size), player.stream());
+  player.verdict->check(found.values == from.picture->model.values, "a download is wrong");
+}
+
+/// The callback has the last handle to the pinned matrix, and often to the source.
+inline void download_to_callback(Player& player) {
+  const Part from = read_whole(player);
+  pm::PinnedMat<u8> pinned;
+  pm::download(from.mat(), pinned, player.stream());
+  player.stream().enqueue([verdict = player.verdict, pinned = std::move(pinned),
+                           source = from.mat(), model = from.model()] {
+    verdict->compare(pinned, model, "a callback was given wrong pixels");
+  });
+}
+
+/// If the block were reused too soon, this would overwrite someone's upload.
+inline void abandon_download(Player& player) {
+  const Part from = read_whole(player);
+  pm::download(from.mat(), pm::PinnedMat<u8>(from.area.size()), player.stream());
+}
+
+inline void sum(Player& player) {
+  const Part from = read_whole(player);
+  const std::vector<u8>& values = from.picture->model.values;
+  const int expected = std::accumulate(values.begin(), values.end(), 0);
+  if (player.one_in(2)) {
+    player.verdict->check(pm::sum(from.mat(), player.stream()) == expected, "a sum is wrong");
+    return;
+  }
+  pm::PinnedMat<double> total;
+  pm::sum(from.mat(), total, player.stream());
+  player.stream().enqueue([verdict = player.verdict, total, expected] {
+    verdict->check(total(0, 0) == expected, "a stored sum is wrong");
+  });
+}
+
+inline void hand_over(Player& player) {
+  std::shared_ptr<Picture>& slot = player.any(player.pictures);
+  slot = player.any(player.world->handed_over).exchange(std::move(slot));
+  if (!slot) {
+    slot = new_picture(player);
+  }
+}
+
+inline void publish(Player& player) {
+  std::shared_ptr<Picture>& slot = player.any(player.pictures);
+  slot->frozen = true;
+  player.any(player.world->published).exchange(std::move(slot));
+  slot = new_picture(player);
+}
+
+inline std::shared_ptr<Lane> new_lane(bool borrowed, bool blocking) {
+  const auto flags = blocking ? pm::StreamFlags::blocking : pm::StreamFlags::non_blocking;
+  return borrowed ? std::make_shared<Lane>(flags) : std::make_shared<Lane>(pm::Stream(flags));
+}
+
+inline void replace_stream(Player& player) {
+  const bool borrowed = player.one_in(2);
+  const std::shared_ptr<Lane> lane = new_lane(borrowed, player.one_in(4));
+  player.any(player.world->lanes).exchange(lane);
+}
+
+/// Rarely, since each of these may wait for the device.
+inline void disturb_pools(Player& player) {
+  switch (player.below(16)) {
+    case 0:
+      player.world->pool.exchange(std::make_shared<pm::BufferPool>());
+      break;
+    case 1:
+      player.world->pool.get()->trim();
+      break;
+    default:
+      player.world->pool.get()->set_enabled(!player.one_in(32));
+  }
+}
+
+struct Choice {
+  void (*take)(Player&);
+  int weight;
+};
+
+inline constexpr Choice choices[] = {{replace, 100},
+                                     {fill, 30},
+                                     {upload, 50},
+                                     {mix, 120},
+                                     {copy_under_mask, 60},
+                                     {flip_through_temporary, 60},
+                                     {clone, 30},
+                                     {crop, 10},
+                                     {download, 30},
+                                     {download_to_callback, 20},
+                                     {abandon_download, 15},
+                                     {sum, 20},
+                                     {hand_over, 40},
+                                     {publish, 10},
+                                     {replace_stream, 6},
+                                     {disturb_pools, 1}};
+
+inline void take_one(Player& player) {
+  int total = 0;
+  for (const Choice& choice : choices) {
+    total += choice.weight;
+  }
+  const Choice* choice = choices;
+  for (int left = player.below(total); left >= choice->weight; ++choice) {
+    left -= choice->weight;
+  }
+  if (player.one_in(2)) {
+    player.change_lane();
+  }
+  choice->take(player);
+  player.end();
+}
+
+}  // namespace steps
