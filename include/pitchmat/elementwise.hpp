@@ -7,6 +7,7 @@
 #include "pitchmat/memory/buffer_pool.hpp"
 #include "pitchmat/memory/mat.hpp"
 #include "pitchmat/memory/pinned_allocator.hpp"
+#include "pitchmat/memory/reset.hpp"
 #include "pitchmat/memory/scoped_pin.hpp"
 #include "pitchmat/memory/transfer.hpp"
 #include "pitchmat/ops/accumulate.hpp"
@@ -27,4 +28,5 @@
 #include "pitchmat/ops/transform.hpp"
 #include "pitchmat/runtime/device.hpp"
 #include "pitchmat/runtime/event.hpp"
+#include "pitchmat/runtime/graph.hpp"
 #include "pitchmat/runtime/stream.hpp"

@@ -1,11 +1,15 @@
 test_sources += files(
   'buffer_pool.cpp',
+  'devices.cu',
+  'foreign.cpp',
+  'graph.cu',
   'lifetime.cpp',
   'mat.cpp',
   'mat_formats.cpp',
   'mat_kernels.cu',
   'pinned.cpp',
   'scoped_pin.cpp',
+  'staging.cpp',
   'stream_order.cu',
   'transfer.cpp',
 )
@@ -23,3 +27,19 @@ test(
     ),
   ],
 )
+
+process = executable(
+  'process',
+  on_cuda ? files('process.cu') : as_cpp.process('process.cu'),
+  dependencies: test_deps,
+)
+foreach tag : ['reset', 'no-device'] + (on_cuda ? ['full', 'fault'] : [])
+  test(
+    tag,
+    find_program('sh'),
+    args: ['-c', '"$0" "$1"; status=$?; [ $status -eq 4 ] && exit 77; exit $status', process, f'[@tag@]'],
+    is_parallel: not on_cuda,
+    suite: 'catch2',
+    timeout: 120,
+  )
+endforeach

@@ -1,1 +1,13 @@
 test_sources += files('callback.cpp', 'device.cpp', 'event.cpp', 'stream.cpp')
+
+if meson.get_compiler('cpp').has_header('nvtx3/nvToolsExt.h', dependencies: backend_dep)
+  test(
+    'trace',
+    find_program('sh'),
+    args: [
+      '-c', '"$0"; status=$?; [ $status -eq 4 ] && exit 77; exit $status',
+      executable('trace', 'trace.cpp', cpp_args: '-DPITCHMAT_NVTX', dependencies: [test_deps, dependency('dl')]),
+    ],
+    suite: 'catch2',
+  )
+endif

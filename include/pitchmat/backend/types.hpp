@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "pitchmat/core/config.hpp"
@@ -53,6 +54,36 @@ struct RowCopy {
   std::size_t to_pitch;
   std::size_t row_bytes;
   std::size_t rows;
+
+  /// Whether it is one run at both ends.
+  [[nodiscard]] bool flat() const {
+    return rows == 1 || (from_pitch == row_bytes && to_pitch == row_bytes);
+  }
+};
+
+inline void copy_on_host(const RowCopy& copy) {
+  const bool flat = copy.flat();
+  for (std::size_t row = 0; row < (flat ? 1 : copy.rows); ++row) {
+    std::memcpy(static_cast<char*>(copy.to) + (row * copy.to_pitch),
+                static_cast<const char*>(copy.from) + (row * copy.from_pitch),
+                copy.row_bytes * (flat ? copy.rows : 1));
+  }
+}
+
+/// Who can follow a pointer that the library did not allocate.
+struct Reach {
+  bool from_device;
+  bool from_host;
+  bool ordinary;  ///< Host memory that is not pinned.
+  int device;
+};
+
+/// What would become of work queued on a stream.
+enum class CaptureState : std::uint8_t {
+  none,     ///< It would run.
+  active,   ///< It would go into a graph.
+  failed,   ///< It would go into a graph that is already lost.
+  blocked,  ///< This is the default stream, and it would ruin the capture of a blocking stream.
 };
 
 /// Stands for a device that is not known, or for memory that any device can reach.

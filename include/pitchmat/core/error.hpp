@@ -67,6 +67,20 @@ std::string message(const char* operation, Parts... parts) {
   return result;
 }
 
+/// The outermost operation that this thread is in, or null.
+PITCHMAT_SHARED inline const char*& running_operation() {
+  thread_local const char* operation = nullptr;
+  return operation;
+}
+
+/// The message for a step that failed, under the name of the operation that it is part of.
+template <class... Parts>
+std::string failure(const char* step, Parts... parts) {
+  const char* operation = running_operation();
+  return operation == nullptr || text(operation) == step ? message(step, parts...)
+                                                         : message(operation, step, ": ", parts...);
+}
+
 template <class... Parts>
 [[noreturn]] void reject(const char* operation, Parts... parts) {
   throw InvalidArgument(message(operation, parts...));

@@ -13,7 +13,7 @@
 #include "pitchmat/engine/map.hpp"
 #include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/engine/write_set.hpp"
-#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/runtime/call.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
@@ -90,9 +90,10 @@ void map_batch(const char* operation, int count, MakeSource& source, MakeDestina
   }
 
   const std::size_t bytes = items.size() * sizeof(items[0]);
-  const AllocationPtr table = allocate_on_device(bytes, call);
-  table->use(call.timeline());
-  backend::send_arguments(items.data(), bytes, table->data(), call.stream());
+  const AllocationPtr table = allocate_temporary(bytes, call);
+  initialize_temporary(call, [&](NativeStream on) {
+    backend::send_arguments(items.data(), bytes, table->data(), on);
+  });
   const Batch batch{static_cast<const typename Batch::Item*>(table->data()),
                     static_cast<std::uint32_t>(items.size())};
   backend::launch<tuning::threads_per_block>(batch, blocks, call.device(), call.stream());

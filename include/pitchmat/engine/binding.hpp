@@ -9,7 +9,7 @@
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/engine/write_set.hpp"
 #include "pitchmat/memory/allocation.hpp"
-#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/memory/operand.hpp"
 #include "pitchmat/runtime/call.hpp"
 
@@ -71,9 +71,8 @@ class Binding {
       keep_rows_apart(bytes.rows > 1 && bytes.pitch != bytes.row_bytes);
       return {static_cast<const unsigned char*>(data), bytes.pitch};
     }
-    copies_.push_back(allocate_on_device(bytes.row_bytes * bytes.rows, *call_));
-    Allocation& copy = *copies_.back();
-    copy.use(call_->timeline());
+    copies_.push_back(allocate_temporary(bytes.row_bytes * bytes.rows, *call_));
+    const Allocation& copy = *copies_.back();
     backend::copy_rows(
         {data, bytes.pitch, copy.data(), bytes.row_bytes, bytes.row_bytes, bytes.rows},
         Direction::on_device, true, call_->stream());

@@ -6,12 +6,14 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/runtime/capture.hpp"
 #include "pitchmat/runtime/disposal.hpp"
 #include "pitchmat/runtime/timeline.hpp"
 
@@ -20,7 +22,7 @@ namespace detail {
 
 /// A block of memory and the streams that it has been used on. It goes back to where it came from
 /// only after the work queued on each of them. A subclass says where that is.
-class Allocation : public Resource {
+class Allocation : public Tracked {
  public:
   [[nodiscard]] void* data() const { return data_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -29,24 +31,42 @@ class Allocation : public Resource {
   /// Whether it is host memory that kernels can reach.
   [[nodiscard]] virtual bool mapped() const { return false; }
 
-  /// Notes that work about to be queued on that stream touches this memory.
-  void use(const std::shared_ptr<Timeline>& timeline) {
+  /// Operations call `note_use`, which also knows of captures.
+  void use(const std::shared_ptr<Timeline>& timeline) final {
+    epoch().check("matrix");
     if (latest_.load(std::memory_order_acquire) != timeline.get()) {
       add_use(timeline);
     }
   }
 
-  /// Blocks until the work queued on every stream that used it is over.
-  void wait_for_uses() {
+  /// Blocks until any stream may use it, since a graph can be launched on any.
+  void wait_until_born() {
+    epoch().check("matrix");
+    std::unique_lock lock(mutex_);
+    const Fence born = birth_fence();
+    lock.unlock();
+    if (born) {
+      backend::synchronize_event(born->handle);
+    }
+  }
+
+  /// Blocks until the work queued on every stream that used it is over. False if that is not known,
+  /// because one of them is being captured.
+  [[nodiscard]] bool wait_for_uses() {
+    epoch().check("matrix");
     std::unique_lock lock(mutex_);
     std::vector<std::shared_ptr<Timeline>> users = others_;
     lock.unlock();
     users.push_back(birth_);
+    bool known = true;
     for (const std::shared_ptr<Timeline>& user : users) {
-      if (const Fence fence = user ? user->fence() : nullptr) {
-        backend::synchronize_event(fence->handle);
+      const std::optional<Fence> fence = user ? user->fence() : Fence();
+      known = known && fence;
+      if (fence && *fence) {
+        backend::synchronize_event((*fence)->handle);
       }
     }
+    return known;
   }
 
   bool release() noexcept override {
@@ -58,19 +78,18 @@ class Allocation : public Resource {
   }
 
  protected:
-  Allocation(std::size_t bytes, int device) : bytes_(bytes), device_(device) {}
+  Allocation(std::size_t bytes, int device) : bytes_(bytes), device_(device) { belongs_to(device); }
 
   /// Called once no queued work can touch the memory.
   virtual void give_back() noexcept = 0;
 
-  /// A `release` that blocks instead of trying again later.
-  bool release_now() noexcept {
+  /// `wait_for_uses` for a `release`.
+  bool outwait_uses() noexcept {
     try {
-      wait_for_uses();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed runs nothing more.
+      return wait_for_uses();
+    } catch (...) {  // A device that has failed runs nothing more.
+      return true;
     }
-    give_back();
-    return true;
   }
 
   /// `birth` is the stream whose order the memory becomes valid in; null if it is valid now.
@@ -80,6 +99,8 @@ class Allocation : public Resource {
     birth_mark_ = birth ? birth->mark() : 0;
     latest_ = birth.get();
   }
+
+  [[nodiscard]] const Timeline* birth() const { return birth_.get(); }
 
   /// The stream that made every use, if there is just one. For `release`.
   [[nodiscard]] Timeline* only_user() const {
@@ -94,7 +115,9 @@ class Allocation : public Resource {
     const std::scoped_lock lock(mutex_);
     if (timeline != birth_ &&
         std::find(others_.begin(), others_.end(), timeline) == others_.end()) {
-      wait_for_birth(*timeline);
+      if (const Fence born = birth_fence()) {
+        backend::wait_for_event(timeline->handle(), born->handle);
+      }
       if (others_.size() == others_.capacity()) {
         forget_finished_streams();
       }
@@ -103,17 +126,16 @@ class Allocation : public Resource {
     latest_.store(timeline.get(), std::memory_order_release);
   }
 
-  void wait_for_birth(const Timeline& user) {
+  /// What other streams have to wait for. A stream that the user is capturing cannot give one.
+  Fence birth_fence() {
     if (!birth_ || birth_->passed(birth_mark_)) {
-      return;
+      return nullptr;
     }
     // Recorded at the first use elsewhere, so that memory kept to one stream costs no event.
     if (!born_) {
-      born_ = birth_->fence();
+      born_ = birth_->fence().value_or(nullptr);
     }
-    if (born_) {
-      backend::wait_for_event(user.handle(), born_->handle);
-    }
+    return born_;
   }
 
   // A matrix that lives for months may meet any number of short-lived streams.
@@ -129,14 +151,19 @@ class Allocation : public Resource {
   bool settle() noexcept {
     try {
       if (birth_) {
-        fences_.push_back(birth_->fence());
+        others_.push_back(birth_);
         birth_ = nullptr;
       }
       for (; !others_.empty(); others_.pop_back()) {
-        fences_.push_back(others_.back()->fence());
+        const std::optional<Fence> fence = others_.back()->fence();
+        if (!fence) {
+          return false;
+        }
+        fences_.push_back(*fence);
       }
       for (; !fences_.empty(); fences_.pop_back()) {
-        if (fences_.back() && !backend::peek_event(fences_.back()->handle)) {
+        const Fence& fence = fences_.back();
+        if (fence && !fence->epoch().over() && !backend::peek_event(fence->handle)) {
           return false;
         }
       }
@@ -179,8 +206,15 @@ inline int device_of(const AllocationPtr& allocation) {
   return allocation ? allocation->device() : any_device;
 }
 
+/// Notes that work about to be queued on that stream, or captured from it, touches this memory.
 inline void note_use(const AllocationPtr& allocation, const std::shared_ptr<Timeline>& timeline) {
-  if (allocation) {
+  if (!allocation) {
+    return;
+  }
+  if (Capture* capture = timeline->capture()) {
+    allocation->wait_until_born();
+    capture->keep_memory(allocation);
+  } else {
     allocation->use(timeline);
   }
 }

@@ -10,7 +10,9 @@
 #include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/core/view.hpp"
+#include "pitchmat/memory/device_allocator.hpp"
 #include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/runtime/call.hpp"
 #include "pitchmat/runtime/device.hpp"
 #include "pitchmat/runtime/disposal.hpp"
 
@@ -48,7 +50,8 @@ class BufferPool {
   /// Takes memory from the device now, so that this many bytes can be handed out without growing.
   /// Does nothing while the pool is off. Throws `OutOfMemory`.
   void reserve(std::size_t bytes) const {
-    detail::refuse_in_callback("reserve");
+    const detail::Naming naming("reserve");
+    check_usable("reserve");
     if (bytes > limit()) {
       throw OutOfMemory(
           detail::message("reserve", bytes, " bytes would pass the pool's limit of ", limit()));
@@ -58,9 +61,8 @@ class BufferPool {
     }
     const detail::DeviceScope scope(pool_->device());
     const NativeStream stream = pool_->own_stream();
-    void* memory = pool_->insist("reserve", bytes, [&] {
-      return detail::backend::allocate_pooled(pool_->handle(), bytes, stream);
-    });
+    void* memory = pool_->insist(
+        bytes, [&] { return detail::backend::allocate_pooled(pool_->handle(), bytes, stream); });
     detail::backend::free_pooled(pool_->handle(), memory, bytes, stream);
     detail::backend::synchronize_stream(stream);
   }
@@ -72,7 +74,7 @@ class BufferPool {
   /// Gives cached memory back to the device, down to `keep` bytes. A buffer dropped on a stream
   /// counts as cached once that stream has been synchronized.
   void trim(std::size_t keep = 0) const {
-    detail::refuse_in_callback("trim");
+    check_usable("trim");
     pool_->trim(keep);
   }
 
@@ -80,9 +82,15 @@ class BufferPool {
   void set_enabled(bool enabled) const { pool_->set_enabled(enabled); }
   [[nodiscard]] bool enabled() const { return pool_->enabled(); }
 
+  /// Takes new buffers from your allocator, or with null from the driver again. Each buffer keeps
+  /// the allocator that it came from alive. The limit and the counters still apply.
+  void set_allocator(std::shared_ptr<DeviceAllocator> allocator) const {
+    pool_->set_allocator(std::move(allocator));
+  }
+
   /// Its counters now.
   [[nodiscard]] PoolStatistics statistics() const {
-    detail::refuse_in_callback("statistics");
+    check_usable("statistics");
     return pool_->statistics();
   }
 
@@ -90,6 +98,11 @@ class BufferPool {
   friend class Placement<Space::device>;
 
   explicit BufferPool(std::shared_ptr<detail::DevicePool> pool) : pool_(std::move(pool)) {}
+
+  void check_usable(const char* operation) const {
+    detail::refuse_in_callback(operation);
+    pool_->epoch().check("pool");
+  }
 
   std::shared_ptr<detail::DevicePool> pool_;
 };

@@ -1,21 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/error.hpp"
-#include "pitchmat/memory/allocation.hpp"
-#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/memory/device_allocator.hpp"
 #include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/device_turns.hpp"
 #include "pitchmat/runtime/disposal.hpp"
-#include "pitchmat/runtime/timeline.hpp"
+#include "pitchmat/runtime/stream_resource.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 
@@ -36,35 +38,51 @@ class DevicePool : public Resource {
   explicit DevicePool(int device) {
     const DeviceScope scope(device);
     device_ = scope.device();
+    belongs_to(device_);
     device_bytes_ = backend::memory_info().total;
+    own_stream_ = make_resource<StreamResource>(device_, StreamFlags::non_blocking, 0);
     if (backend::has_memory_pools()) {
-      own_stream_ = make_resource<StreamResource>(device_, StreamFlags::non_blocking, 0);
       handle_ = backend::create_pool(device_);
       enabled_ = true;
     }
+    const std::scoped_lock lock(everyone().mutex);
+    everyone().pools.push_back(this);
   }
 
   bool release() noexcept override {
-    if (own_stream_) {
+    {
+      const std::scoped_lock lock(everyone().mutex);
+      auto& pools = everyone().pools;
+      pools.erase(std::find(pools.begin(), pools.end(), this));
+    }
+    if (handle_) {
       backend::destroy_pool(handle_);
     }
     return true;
   }
 
+  // A reset leaves the driver's pools.
+  void abandon() noexcept override { release(); }
+
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] const backend::NativePool& handle() const { return handle_; }
 
-  /// Never has more than allocations and frees on it, so waiting for it is immediate.
+  /// Never has more on it than allocations, frees and small copies, so waiting for it is immediate.
   [[nodiscard]] NativeStream own_stream() const { return own_stream_->timeline()->handle(); }
 
   [[nodiscard]] bool enabled() const { return enabled_; }
-  void set_enabled(bool enabled) { enabled_ = enabled && own_stream_; }
+  void set_enabled(bool enabled) { enabled_ = enabled && handle_; }
+
+  void set_allocator(std::shared_ptr<DeviceAllocator> allocator) {
+    const std::scoped_lock lock(mutex_);
+    allocator_.swap(allocator);
+  }
 
   [[nodiscard]] std::size_t limit() const { return limit_; }
   void set_limit(std::size_t bytes) { limit_ = bytes; }
 
-  /// Books a buffer, if the limit has room for it.
-  bool charge(std::size_t bytes) {
+  /// Books a buffer, if the limit has room for it, and says whose allocator is to provide it.
+  bool charge(std::size_t bytes, std::shared_ptr<DeviceAllocator>& allocator) {
     const std::scoped_lock lock(mutex_);
     const std::size_t limit = limit_;
     if (bytes > limit || books_.used > limit - bytes) {
@@ -72,6 +90,7 @@ class DevicePool : public Resource {
     }
     books_.used += bytes;
     ++books_.buffers;
+    allocator = allocator_;
     return true;
   }
 
@@ -89,7 +108,7 @@ class DevicePool : public Resource {
   }
 
   PoolStatistics statistics() {
-    const std::size_t reserved = own_stream_ ? backend::reserved_bytes(handle_) : 0;
+    const std::size_t reserved = handle_ ? backend::reserved_bytes(handle_) : 0;
     const std::scoped_lock lock(mutex_);
     PoolStatistics result = books_;
     result.reserved = reserved;
@@ -98,21 +117,29 @@ class DevicePool : public Resource {
 
   void trim(std::size_t keep) const {
     Disposal::instance().collect();
-    if (own_stream_) {
-      backend::synchronize_stream(own_stream());
-      backend::trim_pool(handle_, keep);
+    trim_settled(keep);
+  }
+
+  /// Gives back what every pool of this device has cached.
+  void trim_all() const {
+    Disposal::instance().collect();
+    const std::scoped_lock lock(everyone().mutex);
+    for (const DevicePool* pool : everyone().pools) {
+      if (pool->device_ == device_ && !pool->epoch().over()) {
+        pool->trim_settled(0);
+      }
     }
   }
 
   /// Calls `allocate()`; if memory has run out, gives back what is cached and tries once more.
   template <class Allocate>
-  void* insist(const char* operation, std::size_t bytes, Allocate allocate) const {
+  void* insist(std::size_t bytes, Allocate allocate) const {
     // The driver would take all that is free before it turned down a hopeless request.
     const bool possible = bytes <= device_bytes_;
     void* memory = possible ? allocate() : nullptr;
     if (memory == nullptr && possible) {
-      backend::synchronize_device();
-      trim(0);
+      DeviceTurns::of(device_).try_to_synchronize();
+      trim_all();
       memory = allocate();
       if (memory == nullptr) {
         trim(0);
@@ -120,13 +147,31 @@ class DevicePool : public Resource {
     }
     if (memory == nullptr) {
       const MemoryInfo info = backend::memory_info();
-      throw OutOfMemory(message(operation, "cannot allocate ", bytes, " bytes on device ", device_,
-                                ", which has ", info.free, " free of ", info.total));
+      throw OutOfMemory(message(running_operation(), "cannot allocate ", bytes, " bytes on device ",
+                                device_, ", which has ", info.free, " free of ", info.total));
     }
     return memory;
   }
 
  private:
+  /// The pools that there are, since any of them may be holding the memory that another needs.
+  struct Everyone {
+    std::mutex mutex;
+    std::vector<const DevicePool*> pools;
+  };
+
+  PITCHMAT_SHARED static Everyone& everyone() {
+    static auto* const all = new Everyone;
+    return *all;
+  }
+
+  void trim_settled(std::size_t keep) const {
+    if (handle_) {
+      backend::synchronize_stream(own_stream());
+      backend::trim_pool(handle_, keep);
+    }
+  }
+
   int device_;
   std::size_t device_bytes_;
   backend::NativePool handle_{};
@@ -135,89 +180,16 @@ class DevicePool : public Resource {
   std::atomic<std::size_t> limit_{highest<std::size_t>};
   std::mutex mutex_;
   PoolStatistics books_;
+  std::shared_ptr<DeviceAllocator> allocator_;
 };
 
-PITCHMAT_SHARED inline const std::shared_ptr<DevicePool>& default_pool(int device) {
+PITCHMAT_SHARED inline PerDevice<DevicePool>& default_pools() {
   static auto* const pools = new PerDevice<DevicePool>;
-  return pools->get(device, [device] { return make_resource<DevicePool>(device); });
+  return *pools;
 }
 
-/// A buffer from a pool, or from plain `cudaMalloc` while that pool is off.
-class DeviceAllocation : public Allocation {
- public:
-  DeviceAllocation(std::shared_ptr<DevicePool> pool, std::size_t size, const Call& call)
-      : Allocation(size, pool->device()), pool_(std::move(pool)), pooled_(pool_->enabled()) {
-    // Enough to outpace what one allocation can add, yet bounded behind a stalled stream.
-    Disposal::instance().collect(4);
-    if (!pool_->charge(size)) {
-      Disposal::instance().collect();
-      if (!pool_->charge(size)) {
-        throw OutOfMemory(message(call.operation(), size, " bytes more than the ",
-                                  pool_->statistics().used,
-                                  " in use would pass the pool's limit of ", pool_->limit()));
-      }
-    }
-    try {
-      allocate(call);
-    } catch (...) {
-      pool_->refund(size);
-      throw;
-    }
-    pool_->confirm();
-  }
-
-  bool release() noexcept override {
-    if (!std::exchange(refunded_, true)) {
-      pool_->refund(bytes());
-    }
-    if (!pooled_) {
-      return release_now();
-    }
-    Timeline* user = only_user();
-    const auto free_in_order = [this](NativeStream stream) { free_on(stream); };
-    return (user != nullptr && user->with_handle(free_in_order)) || Allocation::release();
-  }
-
- private:
-  void allocate(const Call& call) {
-    const bool ordered = pooled_ && !call.synchronous();
-    void* memory = pool_->insist(call.operation(), bytes(), [&] {
-      return pooled_ ? backend::allocate_pooled(pool_->handle(), bytes(),
-                                                ordered ? call.stream() : pool_->own_stream())
-                     : backend::allocate_device(bytes());
-    });
-    adopt(memory, ordered ? call.timeline() : nullptr);
-    if (pooled_ && !ordered) {
-      backend::synchronize_stream(pool_->own_stream());
-    }
-  }
-
-  // A default stream's handle means the current device's, so the right one has to be current.
-  void free_on(NativeStream stream) noexcept {
-    try {
-      const DeviceScope scope(device());
-      backend::free_pooled(pool_->handle(), data(), bytes(), stream);
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the device is lost, and its memory with it.
-    }
-  }
-
-  void give_back() noexcept override {
-    if (pooled_) {
-      free_on(pool_->own_stream());
-    } else {
-      backend::free_device(data(), bytes());
-    }
-  }
-
-  std::shared_ptr<DevicePool> pool_;
-  bool pooled_;
-  bool refunded_ = false;
-};
-
-/// Device memory for the call's stream, from the device's default pool unless another is given.
-inline AllocationPtr allocate_on_device(std::size_t bytes, const Call& call,
-                                        const std::shared_ptr<DevicePool>& pool = nullptr) {
-  return make_resource<DeviceAllocation>(pool ? pool : default_pool(call.device()), bytes, call);
+inline const std::shared_ptr<DevicePool>& default_pool(int device) {
+  return default_pools().get(device, [device] { return make_resource<DevicePool>(device); });
 }
 
 }  // namespace detail

@@ -245,8 +245,9 @@ class BasicMat {
     if constexpr (S == Space::device) {
       detail::CloneFromOpsCopyHpp<T, C>::run(*this, result, stream);
     } else {
-      if (allocation_) {
-        allocation_->wait_for_uses();
+      call.refuse_capture("the host copies a pinned matrix at once; use copy");
+      if (allocation_ && !allocation_->wait_for_uses()) {
+        detail::reject("clone", "a stream that transferred this matrix is being captured");
       }
       for (int y = 0; y < rows(); ++y) {
         std::memcpy(result.ptr(y), ptr(y), row_bytes());
@@ -266,6 +267,7 @@ class BasicMat {
     if (!allocation_ || !allocation_->mapped()) {
       detail::reject("mapped", "the matrix was not made as PinnedKind::mapped");
     }
+    allocation_->epoch().check("matrix");
     return {allocation_,
             {static_cast<T*>(detail::backend::mapped_address(data())), size(), pitch()}};
   }

@@ -13,6 +13,7 @@
 #include "pitchmat/memory/allocation.hpp"
 #include "pitchmat/memory/pinned_cache.hpp"
 #include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/epoch.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
@@ -29,15 +30,33 @@ class PinnedIndex {
   void add(const AllocationPtr& allocation, bool hold) {
     const std::scoped_lock lock(mutex_);
     const std::uintptr_t begin = address_of(allocation->data());
-    entries_.insert(after(begin),
-                    {begin, begin + allocation->bytes(), allocation, hold ? allocation : nullptr});
+    entries_.insert(after(begin), {begin, begin + allocation->bytes(), allocation->epoch(),
+                                   allocation, hold ? allocation : nullptr});
   }
 
   void let_go(const void* memory) noexcept {
     AllocationPtr held;  // Dropped after the lock, which its release takes again.
     const std::scoped_lock lock(mutex_);
-    if (const auto entry = locate(memory); entry != entries_.end()) {
+    // A new block may have an orphan's address. Whichever is meant, it is safe to count that first.
+    if (const auto orphan = std::find(orphans_.begin(), orphans_.end(), address_of(memory));
+        orphan != orphans_.end()) {
+      orphans_.erase(orphan);
+    } else if (const auto entry = locate(memory); entry != entries_.end()) {
       held = std::move(entry->held);
+    }
+  }
+
+  /// Forgets the memory that a reset has freed.
+  void forget_ended() {
+    std::vector<Entry> before;  // Dropped after the lock.
+    const std::scoped_lock lock(mutex_);
+    before.swap(entries_);
+    for (const Entry& entry : before) {
+      if (!entry.epoch.over()) {
+        entries_.push_back(entry);
+      } else if (entry.held) {
+        orphans_.push_back(entry.begin);
+      }
     }
   }
 
@@ -66,6 +85,7 @@ class PinnedIndex {
   struct Entry {
     std::uintptr_t begin;
     std::uintptr_t end;
+    Epoch epoch;
     std::weak_ptr<Allocation> allocation;
     AllocationPtr held;
   };
@@ -87,25 +107,28 @@ class PinnedIndex {
   }
 
   std::mutex mutex_;
-  std::vector<Entry> entries_;  // By address.
+  std::vector<Entry> entries_;           // By address.
+  std::vector<std::uintptr_t> orphans_;  // Ended by a reset, and still to be let go.
 };
 
 /// A block of the pinned cache.
 class PinnedAllocation : public Allocation {
  public:
-  PinnedAllocation(std::size_t size, PinnedKind kind) : Allocation(size, any_device), kind_(kind) {
-    adopt(PinnedCache::instance().take(size, kind));
+  PinnedAllocation(std::size_t size, PinnedKind kind)
+      : Allocation(size, any_device), block_(PinnedCache::instance().take(size, kind)) {
+    belongs_to(block_.device);
+    adopt(block_.memory);
   }
 
-  [[nodiscard]] bool mapped() const override { return kind_ == PinnedKind::mapped; }
+  [[nodiscard]] bool mapped() const override { return block_.kind == PinnedKind::mapped; }
 
  private:
   void give_back() noexcept override {
     PinnedIndex::instance().remove(data());
-    PinnedCache::instance().put(data(), bytes(), kind_);
+    PinnedCache::instance().put(block_);
   }
 
-  PinnedKind kind_;
+  PinnedCache::Block block_;
 };
 
 inline AllocationPtr allocate_pinned(std::size_t bytes, PinnedKind kind, bool hold = false) {

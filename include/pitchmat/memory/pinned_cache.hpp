@@ -23,35 +23,41 @@ class PinnedCache {
     return *cache;
   }
 
-  void* take(std::size_t bytes, PinnedKind kind) {
+  struct Block {
+    void* memory = nullptr;
+    std::size_t capacity = 0;
+    PinnedKind kind = PinnedKind::page_locked;
+    int device = any_device;  ///< Any device can use it, but a reset of this one frees it.
+  };
+
+  Block take(std::size_t bytes, PinnedKind kind) {
     const std::size_t capacity = capacity_for(bytes);
-    void* memory = take_idle(capacity, kind);
-    if (memory == nullptr) {
+    Block block = take_idle(capacity, kind);
+    if (block.memory == nullptr) {
       Disposal::instance().collect();
-      memory = take_idle(capacity, kind);
+      block = take_idle(capacity, kind);
     }
-    if (memory == nullptr) {
-      // A miss may wait for the device anyway, so this is where the cache is cut back.
-      trim(idle_limit);
-      memory = backend::allocate_pinned(capacity, kind);
+    // A miss may wait for the device anyway, so this is where the cache is cut back.
+    for (const std::size_t keep : {idle_limit, std::size_t{0}}) {
+      if (block.memory == nullptr) {
+        trim(keep);
+        block = {nullptr, capacity, kind, backend::current_device()};
+        block.memory = backend::allocate_pinned(capacity, kind);
+      }
     }
-    if (memory == nullptr) {
-      trim(0);
-      memory = backend::allocate_pinned(capacity, kind);
+    if (block.memory == nullptr) {
+      throw OutOfMemory(failure("allocate pinned", "cannot pin ", bytes, " bytes of host memory"));
     }
-    if (memory == nullptr) {
-      throw OutOfMemory(message("allocate pinned", "cannot pin ", bytes, " bytes of host memory"));
-    }
-    return memory;
+    return block;
   }
 
-  void put(void* memory, std::size_t bytes, PinnedKind kind) noexcept {
+  void put(const Block& block) noexcept {
     try {
       const std::scoped_lock lock(mutex_);
-      idle_.push_back({memory, capacity_for(bytes), kind});
-      idle_bytes_ += idle_.back().capacity;
+      idle_.push_back(block);
+      idle_bytes_ += block.capacity;
     } catch (...) {
-      backend::free_pinned(memory);
+      backend::free_pinned(block.memory);
     }
   }
 
@@ -59,7 +65,7 @@ class PinnedCache {
   void trim(std::size_t keep) {
     std::unique_lock lock(mutex_);
     while (idle_bytes_ > keep) {
-      void* memory = remove(0);
+      void* memory = remove(0).memory;
       lock.unlock();
       backend::free_pinned(memory);
       lock.lock();
@@ -72,12 +78,6 @@ class PinnedCache {
   }
 
  private:
-  struct Block {
-    void* memory;
-    std::size_t capacity;
-    PinnedKind kind;
-  };
-
   static constexpr std::size_t idle_limit = std::size_t{1} << 30;
 
   /// Eight sizes to each doubling, so that near sizes share blocks and at most an eighth is spare.
@@ -89,21 +89,21 @@ class PinnedCache {
     return divide_up(bytes, step) * step;
   }
 
-  void* take_idle(std::size_t capacity, PinnedKind kind) {
+  Block take_idle(std::size_t capacity, PinnedKind kind) {
     const std::scoped_lock lock(mutex_);
     for (std::size_t i = idle_.size(); i-- != 0;) {
       if (idle_[i].capacity == capacity && idle_[i].kind == kind) {
         return remove(i);
       }
     }
-    return nullptr;
+    return {};
   }
 
-  void* remove(std::size_t index) {
+  Block remove(std::size_t index) {
     const Block block = idle_[index];
     idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(index));
     idle_bytes_ -= block.capacity;
-    return block.memory;
+    return block;
   }
 
   std::mutex mutex_;

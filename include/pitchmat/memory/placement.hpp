@@ -9,6 +9,7 @@
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/memory/allocation.hpp"
 #include "pitchmat/memory/buffer_pool.hpp"
+#include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/memory/device_pool.hpp"
 #include "pitchmat/memory/pinned_allocation.hpp"
 #include "pitchmat/runtime/call.hpp"

@@ -21,12 +21,19 @@ namespace detail {
 class Registration : public Allocation {
  public:
   Registration(void* memory, std::size_t size) : Allocation(size, any_device) {
+    belongs_to(backend::current_device());
     backend::pin(memory, size);
     adopt(memory);
   }
 
   // The user frees the memory next, so its transfers cannot be left running.
-  bool release() noexcept override { return std::exchange(released_, true) || release_now(); }
+  bool release() noexcept override {
+    if (!std::exchange(released_, true) && !epoch().over()) {
+      outwait_uses();
+      give_back();
+    }
+    return true;
+  }
 
  private:
   void give_back() noexcept override {

@@ -13,6 +13,7 @@
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/memory/allocation.hpp"
 #include "pitchmat/memory/operand.hpp"
+#include "pitchmat/memory/staging.hpp"
 #include "pitchmat/runtime/call.hpp"
 #include "pitchmat/runtime/stream.hpp"
 
@@ -25,7 +26,70 @@ RowCopy row_copy(const From& from, const To& to) {
           to.pitch(),  from.row_bytes(), static_cast<std::size_t>(from.rows())};
 }
 
-/// A copy by the driver, with host memory at one end or both.
+/// One end of a transfer, whatever its type.
+struct End {
+  bool on_host;
+  const AllocationPtr& allocation;
+};
+
+/// Queues a copy with host memory at one end or both. Returns whether all of that is pinned.
+inline bool queue_transfer(const RowCopy& copy, End from, End to, const Call& call) {
+  const Direction to_host = from.on_host ? Direction::on_host : Direction::download;
+  const Direction direction = to.on_host ? to_host : Direction::upload;
+  const bool stage = direction != Direction::on_host && worth_staging(copy);
+  // Asking takes a good part of a small copy's time, and only these two cases need the answer.
+  const auto is_pinned = [&](End end, const void* memory) {
+    if (!end.on_host || end.allocation || !(stage || call.captured())) {
+      return !end.on_host || end.allocation;
+    }
+    const Reach reach = backend::reach_of(memory);
+    if (!reach.from_host) {
+      reject(call.operation(), "a host view points to device memory");
+    }
+    return !reach.ordinary;
+  };
+  const bool pinned = is_pinned(from, copy.from) && is_pinned(to, copy.to);
+  if (!pinned) {
+    call.refuse_capture("it uses ordinary host memory; use a PinnedMat");
+  }
+  if (pinned || !stage || !copy_staged(copy, direction, call)) {
+    backend::copy_rows(copy, direction, pinned, call.stream());
+  }
+  return pinned;
+}
+
+/// A copy from one device's memory to another's, on a stream of either.
+inline void copy_between_devices(const RowCopy& copy, const AllocationPtr& from,
+                                 const AllocationPtr& to, const Stream& stream) {
+  const bool from_source = Call::device_of(stream) == from->device();
+  const Call call("copy", stream, from_source ? from->device() : to->device());
+  if (call.synchronous()) {
+    // A call without a stream follows the blocking streams, and here two devices have those.
+    Call("copy", stream, from->device()).finish();
+  }
+  note_use(from, call.timeline());
+  note_use(to, call.timeline());
+  backend::copy_between_devices(copy, from->device(), to->device(), call.stream());
+  call.finish();
+}
+
+/// Copies between matrices on two devices. Returns false if they are not.
+template <class From, class To>
+bool copy_if_on_two_devices(const From& from, const To& to, const Stream& stream) {
+  if constexpr (is_mat<From> && std::is_same_v<From, To>) {
+    const int source = device_of(MatAccess::allocation(from));
+    const int target = device_of(MatAccess::allocation(to));
+    if (source != target && source != any_device && target != any_device && !from.empty() &&
+        from.size() == to.size()) {
+      copy_between_devices(row_copy(from, to), MatAccess::allocation(from),
+                           MatAccess::allocation(to), stream);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// A copy with host memory at one end or both.
 template <class From, class To>
 void transfer(const char* operation, const From& from, To&& to, const Stream& stream) {
   constexpr bool alike = std::is_same_v<typename From::Element, typename Bare<To>::Element> &&
@@ -51,14 +115,13 @@ void transfer(const char* operation, const From& from, To&& to, const Stream& st
                     common_device(operation, device_of(source.allocation), target.device()));
     target.open(from.size(), stream, call);
     note_use(source.allocation, call.timeline());
-    const bool pinned = (!from_host || source.allocation) && (!to_host || target.allocation());
-    constexpr Direction to_host_direction = from_host ? Direction::on_host : Direction::download;
-    backend::copy_rows(row_copy(source.view, target.view()),
-                       to_host ? to_host_direction : Direction::upload, pinned, call.stream());
-    target.commit();
+    const bool pinned =
+        queue_transfer(row_copy(source.view, target.view()), {from_host, source.allocation},
+                       {to_host, target.allocation()}, call);
     if (to_host && !pinned && (from_host || !is_mat<Bare<To>>)) {
       backend::synchronize_stream(call.stream());
     }
+    target.commit();
     call.finish();
   }
 }

@@ -24,7 +24,8 @@ constexpr bool is_on_host() {
 }  // namespace detail
 
 /// Copies pixels bit for bit between matrices of one type. With host memory at either end it is an
-/// `upload` or a `download`, and blocks as they do.
+/// `upload` or a `download`, and blocks as they do. Two `Mat`s may be on two devices, with a stream
+/// of either.
 template <class From, class D, detail::Require<detail::is_matrix<From>> = 0,
           detail::RequireDestination<D> = 0>
 void copy(const From& from, D&& to, const Stream& stream = Stream::synchronous()) {
@@ -33,7 +34,9 @@ void copy(const From& from, D&& to, const Stream& stream = Stream::synchronous()
   } else {
     static_assert(std::is_same_v<typename From::Element, detail::ElementOf<D>>,
                   "pitchmat: copy needs the same depth at both ends; use convert");
-    detail::map("copy", from, std::forward<D>(to), stream);
+    if (!detail::copy_if_on_two_devices(from, to, stream)) {
+      detail::map("copy", from, std::forward<D>(to), stream);
+    }
   }
 }
 

@@ -1,28 +1,61 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/trace.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
+#include "pitchmat/runtime/capture.hpp"
 #include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/device_turns.hpp"
 #include "pitchmat/runtime/disposal.hpp"
 #include "pitchmat/runtime/stream.hpp"
+#include "pitchmat/runtime/stream_resource.hpp"
 #include "pitchmat/runtime/timeline.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
+/// Names the operation in errors and in a profiler, unless it is a step of another.
+class Naming {
+ public:
+  explicit Naming(const char* operation) : outermost_(running_operation() == nullptr) {
+    if (outermost_) {
+      running_operation() = operation;
+      backend::begin_range(operation);
+    }
+  }
+  Naming(const Naming&) = delete;
+  Naming& operator=(const Naming&) = delete;
+  ~Naming() {
+    if (outermost_) {
+      backend::end_range();
+      running_operation() = nullptr;
+    }
+  }
+
+ private:
+  bool outermost_;
+};
+
 /// One operation on its way to a stream, with the right device current.
 class Call {
  public:
   Call(const char* operation, const Stream& stream, int data_device)
-      : operation_(operation),
+      : naming_(operation),
+        operation_(running_operation()),
         scope_(stream.device_for(operation, data_device)),
         synchronous_(stream.kind_ == Stream::Kind::synchronous),
-        timeline_(synchronous_ ? &blocking_timeline(device()) : &stream.timeline()) {
+        timeline_(synchronous_ ? &blocking_timeline(device()) : &stream.timeline()),
+        state_(backend::capture_state((*timeline_)->handle())) {
+    if (state_ == CaptureState::active) {
+      timeline_ = &captured_.emplace(*timeline_).branch;
+    }
     if (synchronous_) {
-      timeline()->begin_blocking_call();
+      (*timeline_)->begin_blocking_call();
     }
   }
 
@@ -40,23 +73,41 @@ class Call {
       }
     } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed runs nothing more.
     }
-    timeline()->end_blocking_call();
+    (*timeline_)->end_blocking_call();
   }
+
+  /// The stream's device, or `any_device` for a default stream, which follows the data.
+  static int device_of(const Stream& stream) { return stream.own_device(); }
 
   [[nodiscard]] const char* operation() const { return operation_; }
   [[nodiscard]] int device() const { return scope_.device(); }
-  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return *timeline_; }
   [[nodiscard]] bool synchronous() const { return synchronous_; }
+  [[nodiscard]] bool captured() const { return captured_.has_value(); }
+
+  /// Throws if the stream can take no work, which does not trouble a call that queues none.
+  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const {
+    goes_into_graph(operation(), state_);
+    return *timeline_;
+  }
 
   /// Where to queue the call's work.
   [[nodiscard]] NativeStream stream() const {
+    const NativeStream handle = timeline()->handle();
     unfinished_ = true;
-    return timeline()->handle();
+    return handle;
   }
 
   /// The timeline of work that the user queues on the same stream after this call.
   [[nodiscard]] const std::shared_ptr<Timeline>& later_timeline() const {
-    return synchronous_ ? legacy_timeline(device()) : timeline();
+    const std::shared_ptr<Timeline>& own = timeline();
+    return synchronous_ ? legacy_timeline(device()) : own;
+  }
+
+  /// For what a graph cannot do.
+  void refuse_capture(const char* reason) const {
+    if (captured()) {
+      detail::refuse_capture(operation(), reason);
+    }
   }
 
   /// Blocks if the caller named no stream.
@@ -69,10 +120,21 @@ class Call {
   }
 
  private:
+  struct Captured {
+    explicit Captured(const std::shared_ptr<Timeline>& stream)
+        : turn(stream->device()), branch(Capture::of(stream)->branch(*stream)) {}
+
+    DeviceTurns::Capturing turn;
+    std::shared_ptr<Timeline> branch;
+  };
+
+  Naming naming_;
   const char* operation_;
   DeviceScope scope_;
   bool synchronous_;
   const std::shared_ptr<Timeline>* timeline_;
+  CaptureState state_;
+  std::optional<Captured> captured_;
   mutable bool unfinished_ = false;
 };
 

@@ -2,15 +2,19 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
+#include "pitchmat/runtime/device_turns.hpp"
 #include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/epoch.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
@@ -39,26 +43,35 @@ class DeviceScope {
   int device_;
 };
 
-/// One shared object for each device, made on first use.
+/// One shared object for each device, made on first use and again after a reset.
 template <class T>
 class PerDevice {
  public:
   template <class Make>
   const std::shared_ptr<T>& get(int device, Make make) {
     Slot& slot = slots_.at(static_cast<std::size_t>(device));
-    if (!slot.made.load(std::memory_order_acquire)) {
+    const std::uint32_t now = Epoch(device).number() + 1;
+    if (slot.made.load(std::memory_order_acquire) != now) {
       const std::scoped_lock lock(mutex_);
-      if (!slot.made) {
+      if (slot.made != now) {
         slot.value = make();
-        slot.made = true;
+        slot.made = now;
       }
     }
     return slot.value;
   }
 
+  /// Takes the object out, if there is one. For a reset, when no other thread uses the device.
+  std::shared_ptr<T> take(int device) {
+    Slot& slot = slots_.at(static_cast<std::size_t>(device));
+    const std::scoped_lock lock(mutex_);
+    slot.made = 0;
+    return std::move(slot.value);
+  }
+
  private:
   struct Slot {
-    std::atomic<bool> made{false};
+    std::atomic<std::uint32_t> made{0};  ///< One more than the epoch of `value`.
     std::shared_ptr<T> value;
   };
 
@@ -109,11 +122,11 @@ class Device {
     return detail::backend::memory_info();
   }
 
-  /// Blocks until every stream on it has finished.
+  /// Blocks until every stream on it has finished. Throws `InvalidArgument` inside a capture.
   void synchronize() const {
     detail::refuse_in_callback("synchronize");
     const detail::DeviceScope scope(index_);
-    detail::backend::synchronize_device();
+    detail::DeviceTurns::of(index_).synchronize("synchronize");
     detail::Disposal::instance().collect();
   }
 

@@ -12,6 +12,7 @@
 #include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/core/meta.hpp"
+#include "pitchmat/runtime/epoch.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
@@ -30,8 +31,18 @@ class Resource {
   /// Called first if the last handle goes where the driver may not be called.
   virtual void postpone() noexcept {}
 
+  /// Called instead of `release` once a reset of its device has ended it.
+  virtual void abandon() noexcept {}
+
+  [[nodiscard]] const Epoch& epoch() const { return epoch_; }
+
+ protected:
+  /// Says which device's reset ends it.
+  void belongs_to(int device) { epoch_ = Epoch(device); }
+
  private:
   friend class Disposal;
+  Epoch epoch_;
   Resource* next_ = nullptr;
 };
 
@@ -55,6 +66,10 @@ class Disposal {
   void dispose(Resource* resource) noexcept {
     if (!may_call_driver()) {
       resource->postpone();
+    } else if (resource->epoch().over()) {
+      resource->abandon();
+      delete resource;
+      return;
     } else if (resource->release()) {
       delete resource;
       return;
@@ -100,6 +115,18 @@ class Disposal {
   Resource* last_ = nullptr;
   std::atomic<std::size_t> waiting_{0};
   std::atomic<bool> exiting_{false};
+};
+
+/// Marks this thread as running a callback.
+class InCallback {
+ public:
+  InCallback() : outer_(std::exchange(Disposal::in_callback(), true)) {}
+  InCallback(const InCallback&) = delete;
+  InCallback& operator=(const InCallback&) = delete;
+  ~InCallback() { Disposal::in_callback() = outer_; }
+
+ private:
+  bool outer_;
 };
 
 /// On a callback's thread the driver may deadlock, so the library throws instead of calling it.

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/backend/types.hpp"
@@ -25,17 +26,27 @@ struct EventResource : Resource {
   EventResource(int wanted_device, Timing timing) : timed(timing == Timing::on) {
     const DeviceScope scope(wanted_device);
     device = scope.device();
+    belongs_to(device);
     handle = backend::create_event(timed);
   }
 
+  /// Whether it has timing and has been recorded is for the driver to say.
+  EventResource(int own_device, NativeEvent borrowed)
+      : handle(borrowed), device(own_device), timed(true), owned(false), recorded(true) {
+    belongs_to(device);
+  }
+
   bool release() noexcept override {
-    backend::destroy_event(handle);
+    if (owned) {
+      backend::destroy_event(handle);
+    }
     return true;
   }
 
   NativeEvent handle;
   int device;
   bool timed;
+  bool owned = true;
   std::atomic<bool> recorded{false};
 };
 
@@ -55,8 +66,19 @@ class Event {
   Event& operator=(const Event&) = default;
   ~Event() = default;
 
+  /// Wraps an event of that device that stays the caller's, who keeps it while this is in use.
+  static Event borrow(NativeEvent handle, Device device = Device::current()) {
+    if (handle == nullptr) {
+      detail::reject("borrow", "the event's handle is null");
+    }
+    return Event(detail::make_resource<detail::EventResource>(device.index(), handle));
+  }
+
   /// The handle.
-  [[nodiscard]] NativeEvent get() const { return state_->handle; }
+  [[nodiscard]] NativeEvent get() const {
+    state_->epoch().check("event");
+    return state_->handle;
+  }
 
   /// The device whose streams can record it. Any stream can wait for it.
   [[nodiscard]] Device device() const { return Device(state_->device); }
@@ -98,7 +120,9 @@ class Event {
   friend class Stream;
 
   Event(int device, Timing timing)
-      : state_(detail::make_resource<detail::EventResource>(device, timing)) {}
+      : Event(detail::make_resource<detail::EventResource>(device, timing)) {}
+
+  explicit Event(std::shared_ptr<detail::EventResource> state) : state_(std::move(state)) {}
 
   std::shared_ptr<detail::EventResource> state_;
 };

@@ -10,9 +10,12 @@
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/runtime/capture.hpp"
 #include "pitchmat/runtime/device.hpp"
 #include "pitchmat/runtime/disposal.hpp"
 #include "pitchmat/runtime/event.hpp"
+#include "pitchmat/runtime/stream_resource.hpp"
 #include "pitchmat/runtime/timeline.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
@@ -24,22 +27,26 @@ namespace detail {
 
 class Call;
 
-/// A user's callable on its way through a stream.
-template <class Function>
+/// A user's callable on its way through a stream, or in a graph. `Sink` takes its exception.
+template <class Function, class Sink>
 struct Callback {
   Function function;
-  std::shared_ptr<Timeline> timeline;
+  Sink sink;
 
   static void run(void* argument) noexcept {
-    const bool outer = std::exchange(Disposal::in_callback(), true);
+    const InCallback callback;
     auto* self = static_cast<Callback*>(argument);
     try {
       self->function();
     } catch (...) {
-      self->timeline->keep_failure(std::current_exception());
+      self->sink->keep_failure(std::current_exception());
     }
-    delete self;
-    Disposal::in_callback() = outer;
+  }
+
+  static void run_once(void* argument) noexcept {
+    const InCallback callback;
+    run(argument);
+    delete static_cast<Callback*>(argument);
   }
 };
 
@@ -61,6 +68,14 @@ class Stream {
   /// A new stream on that device.
   explicit Stream(Device device, StreamFlags flags = StreamFlags::blocking, int priority = 0)
       : resource_(detail::make_resource<detail::StreamResource>(device.index(), flags, priority)) {}
+
+  /// Borrows another library's stream: any object whose `get()` gives the handle. Each wrapper
+  /// costs an allocation and an event, so keep one rather than converting at every call.
+  template <class Other,
+            detail::Require<std::is_same_v<
+                detail::Bare<decltype(std::declval<const Other&>().get())>, NativeStream>> = 0,
+            detail::Require<!std::is_base_of_v<Stream, Other>> = 0>
+  Stream(const Other& other) : Stream(borrow(other.get())) {}
 
   Stream(const Stream&) = default;
   Stream& operator=(const Stream&) = default;
@@ -112,14 +127,14 @@ class Stream {
 
   /// Whether everything queued has finished. Does not block.
   [[nodiscard]] bool query() const {
-    detail::refuse_in_callback("query");
+    refuse_unless_running("query");
     return detail::backend::query_stream(get());
   }
 
   /// Blocks until everything queued has finished. Then rethrows the first exception, if any, that
   /// a callback has thrown since the last such wait.
   void synchronize() const {
-    detail::refuse_in_callback("synchronize");
+    refuse_unless_running("synchronize");
     // A copy, because a callback may drop this handle meanwhile.
     const std::shared_ptr<detail::Timeline> work = timeline();
     work->synchronize();
@@ -148,17 +163,26 @@ class Stream {
     detail::backend::wait_for_event(get(), event.get());
   }
 
-  /// Runs `function()` once on the host, after earlier work and before later work. It may hold and
-  /// drop handles, but must not queue work, wait, or call CUDA.
+  /// Runs `function()` on the host, after earlier work and before later work: once, or in a graph
+  /// at each launch. It may hold and drop handles, but must not queue work, wait, or call CUDA.
   template <class Function>
   void enqueue(Function&& function) const {
-    using Callback = detail::Callback<std::decay_t<Function>>;
-    static_assert(std::is_invocable_v<std::decay_t<Function>&>,
-                  "pitchmat: a callback takes no arguments");
-    detail::refuse_in_callback("enqueue");
+    using Kept = std::decay_t<Function>;
+    static_assert(std::is_invocable_v<Kept&>, "pitchmat: a callback takes no arguments");
+    if (captured("enqueue")) {
+      using Callback = detail::Callback<Kept, detail::Capture*>;
+      const std::shared_ptr<detail::Capture> capture = detail::Capture::of(timeline());
+      const auto callback =
+          std::make_shared<Callback>(Callback{std::forward<Function>(function), capture.get()});
+      capture->keep_callback(callback);
+      detail::backend::enqueue_callback(get(), &Callback::run, callback.get());
+      return;
+    }
+    using Callback = detail::Callback<Kept, std::shared_ptr<detail::Timeline>>;
     std::unique_ptr<Callback> callback(new Callback{std::forward<Function>(function), timeline()});
-    detail::backend::enqueue_callback(get(), &Callback::run, callback.get());
-    static_cast<void>(callback.release());  // NOLINT(bugprone-unused-return-value): run deletes it.
+    detail::backend::enqueue_callback(get(), &Callback::run_once, callback.get());
+    static_cast<void>(
+        callback.release());  // NOLINT(bugprone-unused-return-value): it deletes itself.
     if (kind_ == Kind::synchronous) {
       synchronize();
     }
@@ -172,10 +196,25 @@ class Stream {
 
   explicit Stream(Kind kind) : kind_(kind) {}
 
+  [[nodiscard]] bool captured(const char* operation) const {
+    detail::refuse_in_callback(operation);
+    return detail::goes_into_graph(operation, detail::backend::capture_state(get()));
+  }
+
+  void refuse_unless_running(const char* operation) const {
+    if (captured(operation)) {
+      detail::refuse_capture(operation, "the work runs only when the graph is launched");
+    }
+  }
+
+  [[nodiscard]] int own_device() const {
+    return resource_ ? resource_->timeline()->device() : detail::any_device;
+  }
+
   /// The device to run on, given where the data is.
   [[nodiscard]] int device_for(const char* operation, int data_device) const {
     detail::refuse_in_callback(operation);
-    const int own = resource_ ? resource_->timeline()->device() : data_device;
+    const int own = resource_ ? own_device() : data_device;
     if (data_device != detail::any_device && own != data_device) {
       detail::reject(operation, "the stream is on device ", own, " but the data is on device ",
                      data_device);
@@ -185,6 +224,7 @@ class Stream {
 
   [[nodiscard]] const std::shared_ptr<detail::Timeline>& timeline() const {
     if (resource_) {
+      resource_->epoch().check("stream");
       return resource_->timeline();
     }
     detail::refuse_in_callback("default stream");

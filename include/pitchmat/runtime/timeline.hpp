@@ -5,12 +5,15 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/device_turns.hpp"
 #include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/epoch.hpp"
 #include "pitchmat/runtime/event.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
@@ -18,6 +21,8 @@ namespace detail {
 
 /// A point in a stream's work. Null when that work is known to be over.
 using Fence = std::shared_ptr<const EventResource>;
+
+class Capture;
 
 /// Stands for the calling thread.
 PITCHMAT_SHARED inline const void* this_thread() {
@@ -31,7 +36,14 @@ class Timeline {
  public:
   /// `thread` is set for a per-thread default stream, whose handle means it on that thread only.
   Timeline(backend::NativeStream handle, int device, const void* thread = nullptr)
-      : handle_(handle), device_(device), thread_(thread) {}
+      : handle_(handle), epoch_(device), thread_(thread) {}
+
+  /// The same stream's part in a capture, which owns the result.
+  [[nodiscard]] std::shared_ptr<Timeline> captured_into(Capture* capture) const {
+    auto timeline = std::make_shared<Timeline>(handle_, device(), thread_);
+    timeline->capture_ = capture;
+    return timeline;
+  }
 
   /// The legacy stream as blocking calls use it. Between calls none of its work is left, so nothing
   /// is queued on it then: even an event there would make all blocking streams wait for each other.
@@ -46,7 +58,15 @@ class Timeline {
 
   /// For callers that hold the stream, and so know that it is open.
   [[nodiscard]] backend::NativeStream handle() const { return handle_; }
-  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] int device() const { return epoch_.device(); }
+  [[nodiscard]] const Epoch& epoch() const { return epoch_; }
+
+  /// Null unless its work goes into a graph.
+  [[nodiscard]] Capture* capture() const { return capture_; }
+
+  [[nodiscard]] bool same_stream(const Timeline& other) const {
+    return handle_ == other.handle_ && thread_ == other.thread_;
+  }
 
   /// Numbers the point after everything queued so far, at no cost on the device.
   std::uint64_t mark() noexcept { return ++marks_; }
@@ -61,39 +81,51 @@ class Timeline {
     passed_ = mark;
   }
 
-  /// Calls `use(handle)` if work may be queued on it from here, and keeps it good meanwhile.
+  /// Calls `use(handle)`, with its device current, if work queued on it from here would run.
   template <class Use>
   bool with_handle(Use use) {
     const std::scoped_lock lock(mutex_);
-    if (!open_ || !on_own_thread() || between_calls()) {
+    if (!open_ || !on_own_thread() || between_calls() || epoch_.over()) {
+      return false;
+    }
+    const DeviceScope scope(device());
+    if (backend::capture_state(handle_) != CaptureState::none) {
       return false;
     }
     use(handle_);
     return true;
   }
 
-  /// A point after everything queued so far.
-  Fence fence() {
+  /// A point after everything queued so far, or nothing while a capture is in the way.
+  std::optional<Fence> fence() {
     std::unique_lock lock(mutex_);
-    if (open_) {
-      return between_calls() ? nullptr : record();
+    if (epoch_.over() || drained_ || (open_ && between_calls())) {
+      return Fence();
     }
-    if (end_ || drained_) {
+    if (open_) {
+      return record();
+    }
+    if (end_) {
       return end_;
     }
     // Closed where no event could be recorded. Only the whole device is sure to cover it.
+    if (!closed_in_.expired()) {
+      return std::nullopt;
+    }
     lock.unlock();
-    const DeviceScope scope(device_);
-    backend::synchronize_device();
+    const DeviceScope scope(device());
+    if (!DeviceTurns::of(device()).try_to_synchronize()) {
+      return std::nullopt;
+    }
     lock.lock();
     drained_ = true;
-    return nullptr;
+    return Fence();
   }
 
   /// Whether it is closed and all its work is over.
   bool finished() {
     const std::scoped_lock lock(mutex_);
-    drained_ = drained_ || (end_ && backend::peek_event(end_->handle));
+    drained_ = drained_ || epoch_.over() || (end_ && backend::peek_event(end_->handle));
     return drained_;
   }
 
@@ -102,11 +134,18 @@ class Timeline {
     const std::scoped_lock lock(mutex_);
     if (std::exchange(open_, false) && mark_end) {
       try {
-        end_ = record();
+        end_ = record().value_or(nullptr);
       } catch (...) {
         end_ = nullptr;
       }
     }
+  }
+
+  /// Ends the handle's use in a capture. Nothing tells when that ends, but its graph ends later.
+  void close_in(const std::shared_ptr<const Capture>& capture) noexcept {
+    const std::scoped_lock lock(mutex_);
+    open_ = false;
+    closed_in_ = capture;
   }
 
   /// What reductions keep for this stream, from `make()` the first time. For callers that hold it.
@@ -146,16 +185,21 @@ class Timeline {
   }
 
   // Another thread's default stream cannot be named, but the legacy stream waits for it.
-  [[nodiscard]] Fence record() const {
-    const DeviceScope scope(device_);
-    Fence fence = make_resource<EventResource>(device_, Timing::off);
-    backend::record_event(fence->handle, on_own_thread() ? handle_ : backend::legacy_stream());
+  [[nodiscard]] std::optional<Fence> record() const {
+    const DeviceScope scope(device());
+    const backend::NativeStream stream = on_own_thread() ? handle_ : backend::legacy_stream();
+    if (backend::capture_state(stream) != CaptureState::none) {
+      return std::nullopt;
+    }
+    Fence fence = make_resource<EventResource>(device(), Timing::off);
+    backend::record_event(fence->handle, stream);
     return fence;
   }
 
   backend::NativeStream handle_;
-  int device_;
+  Epoch epoch_;
   const void* thread_;
+  Capture* capture_ = nullptr;
   bool blocking_calls_only_ = false;
   std::atomic<int> blocking_calls_{0};
   std::atomic<std::uint64_t> marks_{0};
@@ -164,64 +208,13 @@ class Timeline {
   bool open_ = true;
   bool drained_ = false;
   Fence end_;
+  std::weak_ptr<const Capture> closed_in_;
   // A lock of its own: a callback must not wait for a thread that is inside the driver.
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
   std::mutex scratch_mutex_;
   std::shared_ptr<void> scratch_;
 };
-
-/// Keeps a timeline open for as long as the stream has a wrapper.
-class StreamResource : public Resource {
- public:
-  StreamResource(int device, StreamFlags flags, int priority) : owned_(true) {
-    const DeviceScope scope(device);
-    timeline_ = std::make_shared<Timeline>(backend::create_stream(flags, priority), scope.device());
-  }
-
-  StreamResource(backend::NativeStream borrowed, int device, const void* thread = nullptr)
-      : timeline_(std::make_shared<Timeline>(borrowed, device, thread)), owned_(false) {}
-
-  [[nodiscard]] const std::shared_ptr<Timeline>& timeline() const { return timeline_; }
-
-  bool release() noexcept override {
-    timeline_->drop_scratch();
-    timeline_->close(timeline_.use_count() > 1);
-    if (owned_) {
-      backend::destroy_stream(timeline_->handle());
-    }
-    return true;
-  }
-
-  void postpone() noexcept override {
-    if (!owned_) {
-      timeline_->close(false);
-    }
-  }
-
- private:
-  std::shared_ptr<Timeline> timeline_;
-  bool owned_;
-};
-
-PITCHMAT_SHARED inline const std::shared_ptr<Timeline>& legacy_timeline(int device) {
-  static auto* const timelines = new PerDevice<Timeline>;
-  return timelines->get(
-      device, [device] { return std::make_shared<Timeline>(backend::legacy_stream(), device); });
-}
-
-PITCHMAT_SHARED inline const std::shared_ptr<Timeline>& blocking_timeline(int device) {
-  static auto* const timelines = new PerDevice<Timeline>;
-  return timelines->get(device, [device] { return Timeline::of_blocking_calls(device); });
-}
-
-PITCHMAT_SHARED inline const std::shared_ptr<Timeline>& per_thread_timeline(int device) {
-  // Asked for first, so that at thread exit the handle outlives the table that closes it.
-  const backend::NativeStream handle = backend::per_thread_stream();
-  thread_local PerDevice<StreamResource> streams;
-  const auto make = [&] { return make_resource<StreamResource>(handle, device, this_thread()); };
-  return streams.get(device, make)->timeline();
-}
 
 }  // namespace detail
 PITCHMAT_END_NAMESPACE

@@ -26,6 +26,13 @@ inline const char* advice_for(cudaError_t status) {
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:
       return "; build for this GPU, for example with nvcc -arch=native";
+    case cudaErrorIllegalAddress:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorAssert:
+    case cudaErrorLaunchFailure:
+      return "; some kernel has faulted, perhaps an earlier one, and this process cannot use the "
+             "device any more: find it with compute-sanitizer";
     default:
       return "";
   }
@@ -33,7 +40,7 @@ inline const char* advice_for(cudaError_t status) {
 
 inline void check(cudaError_t status, const char* action) {
   if (!succeeded(status)) {
-    throw DeviceError(message(action, cudaGetErrorString(status), " (", cudaGetErrorName(status),
+    throw DeviceError(failure(action, cudaGetErrorString(status), " (", cudaGetErrorName(status),
                               ")", advice_for(status)),
                       status);
   }
@@ -59,6 +66,24 @@ inline void* check_allocated(cudaError_t status, void* memory, const char* actio
   check(status, action);
   return memory;
 }
+
+/// While any thread captures a stream, CUDA by default ends that capture at a call that allocates,
+/// frees or waits. The library makes such calls only where they cannot bear on the graph.
+class BesideCapture {
+ public:
+  BesideCapture() noexcept : exchanged_(succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))) {}
+  BesideCapture(const BesideCapture&) = delete;
+  BesideCapture& operator=(const BesideCapture&) = delete;
+  ~BesideCapture() {
+    if (exchanged_) {
+      succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
+    }
+  }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  bool exchanged_;
+};
 
 }  // namespace detail::backend
 PITCHMAT_END_NAMESPACE

@@ -62,6 +62,7 @@ inline DeviceProperties device_properties() {
 }
 
 inline MemoryInfo memory_info() {
+  const BesideCapture beside;
   MemoryInfo result;
   check(cudaMemGetInfo(&result.free, &result.total), "device memory");
   return result;
@@ -69,6 +70,11 @@ inline MemoryInfo memory_info() {
 
 inline void synchronize_device() {
   check(cudaDeviceSynchronize(), "synchronize device");
+}
+
+/// Ends this process's context, and with it everything but pools and their memory.
+inline void reset_device() {
+  check(cudaDeviceReset(), "reset_device");
 }
 
 }  // namespace detail::backend

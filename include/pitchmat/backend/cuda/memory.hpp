@@ -16,21 +16,25 @@ namespace detail::backend {
 using NativePool = cudaMemPool_t;
 
 inline void* allocate_device(std::size_t bytes) {
+  const BesideCapture beside;
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, bytes);
   return check_allocated(status, memory, "allocate");
 }
 
-inline void free_device(void* memory, std::size_t /*bytes*/) noexcept {
+inline void free_device(void* memory) noexcept {
+  const BesideCapture beside;
   succeeded(cudaFree(memory));
 }
 
 inline void destroy_pool(NativePool pool) noexcept {
+  const BesideCapture beside;
   succeeded(cudaMemPoolDestroy(pool));
 }
 
 /// A pool that keeps what it has, and never makes one stream wait for another to reuse a block.
 inline NativePool create_pool(int device) {
+  const BesideCapture beside;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -51,6 +55,7 @@ inline NativePool create_pool(int device) {
 }
 
 inline void* allocate_pooled(NativePool pool, std::size_t bytes, cudaStream_t stream) {
+  const BesideCapture beside;
   void* memory = nullptr;
   const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool, stream);
   return check_allocated(status, memory, "allocate");
@@ -58,14 +63,17 @@ inline void* allocate_pooled(NativePool pool, std::size_t bytes, cudaStream_t st
 
 inline void free_pooled(NativePool /*pool*/, void* memory, std::size_t /*bytes*/,
                         cudaStream_t stream) noexcept {
+  const BesideCapture beside;
   succeeded(cudaFreeAsync(memory, stream));
 }
 
 inline void trim_pool(NativePool pool, std::size_t keep) {
+  const BesideCapture beside;
   check(cudaMemPoolTrimTo(pool, keep), "trim pool");
 }
 
 inline std::size_t reserved_bytes(NativePool pool) {
+  const BesideCapture beside;
   std::uint64_t bytes = 0;
   check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes),
         "pool statistics");
@@ -73,6 +81,7 @@ inline std::size_t reserved_bytes(NativePool pool) {
 }
 
 inline void* allocate_pinned(std::size_t bytes, PinnedKind kind) {
+  const BesideCapture beside;
   const unsigned flags = cudaHostAllocPortable |
                          (kind == PinnedKind::mapped ? cudaHostAllocMapped : 0U) |
                          (kind == PinnedKind::write_combined ? cudaHostAllocWriteCombined : 0U);
@@ -82,14 +91,17 @@ inline void* allocate_pinned(std::size_t bytes, PinnedKind kind) {
 }
 
 inline void free_pinned(void* memory) noexcept {
+  const BesideCapture beside;
   succeeded(cudaFreeHost(memory));
 }
 
 inline void pin(void* memory, std::size_t bytes) {
+  const BesideCapture beside;
   check(cudaHostRegister(memory, bytes, cudaHostRegisterPortable), "pin");
 }
 
 inline void unpin(void* memory) noexcept {
+  const BesideCapture beside;
   succeeded(cudaHostUnregister(memory));
 }
 
@@ -99,18 +111,12 @@ inline void* mapped_address(void* pinned) {
   return address;
 }
 
-/// Who can follow a pointer that the library did not allocate.
-struct Reach {
-  bool from_device;
-  bool from_host;
-  int device;
-};
-
 inline Reach reach_of(const void* memory) {
   cudaPointerAttributes found{};
   check(cudaPointerGetAttributes(&found, memory), "wrap memory");
   const bool on_device = found.type == cudaMemoryTypeDevice;
-  return {found.type != cudaMemoryTypeUnregistered && found.devicePointer == memory, !on_device,
+  const bool ordinary = found.type == cudaMemoryTypeUnregistered;
+  return {!ordinary && found.devicePointer == memory, !on_device, ordinary,
           on_device ? found.device : any_device};
 }
 
@@ -125,9 +131,9 @@ inline void copy_rows(const RowCopy& copy, Direction direction, bool /*pinned*/,
                                       cudaMemcpyDeviceToDevice, cudaMemcpyHostToHost};
   const cudaMemcpyKind kind = kinds[static_cast<int>(direction)];
   constexpr auto max_pitch = static_cast<std::size_t>(highest<int>);
-  if (copy.from_pitch == copy.row_bytes && copy.to_pitch == copy.row_bytes) {
+  if (copy.flat()) {
     check(cudaMemcpyAsync(copy.to, copy.from, copy.row_bytes * copy.rows, kind, stream), "copy");
-  } else if (copy.rows > 1 && copy.from_pitch <= max_pitch && copy.to_pitch <= max_pitch) {
+  } else if (copy.from_pitch <= max_pitch && copy.to_pitch <= max_pitch) {
     check(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.row_bytes,
                             copy.rows, kind, stream),
           "copy");
@@ -139,6 +145,24 @@ inline void copy_rows(const RowCopy& copy, Direction direction, bool /*pinned*/,
             "copy");
     }
   }
+}
+
+/// Needs no peer access: without it the driver goes through the host.
+inline void copy_between_devices(const RowCopy& copy, int from_device, int to_device,
+                                 cudaStream_t stream) {
+  if (copy.flat()) {
+    check(cudaMemcpyPeerAsync(copy.to, to_device, copy.from, from_device,
+                              copy.row_bytes * copy.rows, stream),
+          "copy");
+    return;
+  }
+  cudaMemcpy3DPeerParms rows{};
+  rows.srcPtr = {const_cast<void*>(copy.from), copy.from_pitch, copy.row_bytes, copy.rows};
+  rows.srcDevice = from_device;
+  rows.dstPtr = {copy.to, copy.to_pitch, copy.row_bytes, copy.rows};
+  rows.dstDevice = to_device;
+  rows.extent = {copy.row_bytes, copy.rows, 1};
+  check(cudaMemcpy3DPeerAsync(&rows, stream), "copy");
 }
 
 }  // namespace detail::backend

@@ -55,10 +55,12 @@ inline int stream_priority(NativeStream stream) {
 }
 
 inline bool query_stream(NativeStream stream) {
+  const BesideCapture beside;
   return check_ready(cudaStreamQuery(stream), "query stream");
 }
 
 inline void synchronize_stream(NativeStream stream) {
+  const BesideCapture beside;
   check(cudaStreamSynchronize(stream), "synchronize stream");
 }
 
@@ -86,6 +88,7 @@ inline void record_event(NativeEvent event, NativeStream stream) {
 }
 
 inline bool query_event(NativeEvent event) {
+  const BesideCapture beside;
   return check_ready(cudaEventQuery(event), "query event");
 }
 
@@ -95,10 +98,12 @@ inline bool peek_event(NativeEvent event) {
 }
 
 inline void synchronize_event(NativeEvent event) {
+  const BesideCapture beside;
   check(cudaEventSynchronize(event), "synchronize event");
 }
 
 inline float elapsed_milliseconds(NativeEvent start, NativeEvent stop) {
+  const BesideCapture beside;
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, start, stop), "elapsed time");
   return milliseconds;

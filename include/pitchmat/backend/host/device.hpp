@@ -2,15 +2,17 @@
 
 #include <unistd.h>
 
-#include <atomic>
 #include <cstddef>
 
-#include "pitchmat/backend/host/queue.hpp"
+#include "pitchmat/backend/host/fault.hpp"
+#include "pitchmat/backend/host/ledger.hpp"
+#include "pitchmat/backend/host/queues.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
 #include "pitchmat/core/meta.hpp"
 
-// One simulated device, as large as the machine's memory.
+// Simulated devices, each as large as the machine's memory.
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail::backend {
@@ -18,22 +20,20 @@ namespace detail::backend {
 inline constexpr int least_priority = 0;
 inline constexpr int greatest_priority = -1;
 
-PITCHMAT_SHARED inline std::atomic<std::size_t>& device_bytes_in_use() {
-  static std::atomic<std::size_t> bytes{0};
-  return bytes;
-}
-
-inline int device_count() noexcept {
-  return 1;
-}
-
 inline int current_device() {
-  return 0;
+  if (device_count() == 0) {
+    throw DeviceError(failure("find device", "PITCHMAT_HOST_DEVICES is 0"), no_device_code);
+  }
+  return thread_device();
 }
 
-inline void select_device(int /*device*/) {}
+inline void select_device(int device) {
+  thread_device() = device;
+}
 
-inline void restore_device(int /*device*/) noexcept {}
+inline void restore_device(int device) noexcept {
+  thread_device() = device;
+}
 
 inline bool has_memory_pools() {
   return true;
@@ -42,7 +42,7 @@ inline bool has_memory_pools() {
 inline MemoryInfo memory_info() {
   static const auto total = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
                             static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  return {total - least(total, device_bytes_in_use().load()), total};
+  return {total - least(total, Ledger::instance().bytes_on(current_device())), total};
 }
 
 inline DeviceProperties device_properties() {
@@ -58,7 +58,12 @@ inline DeviceProperties device_properties() {
 }
 
 inline void synchronize_device() {
-  Queues::instance().run_all();
+  Queues::instance().run_all(current_device());
+}
+
+inline void reset_device() {
+  synchronize_device();
+  Ledger::instance().reset(current_device());
 }
 
 }  // namespace detail::backend

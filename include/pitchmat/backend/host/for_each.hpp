@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "pitchmat/backend/host/queue.hpp"
+#include "pitchmat/backend/host/queues.hpp"
 #include "pitchmat/backend/host/stream.hpp"
 #include "pitchmat/core/config.hpp"
 
@@ -11,7 +11,7 @@ namespace detail::backend {
 
 template <class Function>
 void for_each(const Function& function, std::int64_t count, NativeStream stream) {
-  submit(stream, [function, count] {
+  submit_kernel(stream, [function, count] {
     for (std::int64_t index = 0; index < count; ++index) {
       function(index);
     }

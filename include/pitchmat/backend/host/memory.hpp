@@ -7,7 +7,9 @@
 #include <new>
 
 #include "pitchmat/backend/host/device.hpp"
-#include "pitchmat/backend/host/queue.hpp"
+#include "pitchmat/backend/host/fault.hpp"
+#include "pitchmat/backend/host/ledger.hpp"
+#include "pitchmat/backend/host/queues.hpp"
 #include "pitchmat/backend/host/stream.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
@@ -21,22 +23,28 @@ inline constexpr std::align_val_t heap_alignment{256};
 /// What new device memory holds, so that nothing passes by relying on zeros.
 inline constexpr int dirty_byte = 0xCD;
 
-inline void* allocate_heap(std::size_t bytes) {
-  return bytes > memory_info().free ? nullptr : operator new(bytes, heap_alignment, std::nothrow);
-}
+/// The host back end has no calls that a capture elsewhere forbids.
+struct [[maybe_unused]] BesideCapture {};
 
-inline void* allocate_device(std::size_t bytes) {
-  void* memory = allocate_heap(bytes);
+inline void* allocate_heap(std::size_t bytes, Ledger::Kind kind) {
+  const bool room = !InjectedFault::strikes() && bytes <= memory_info().free;
+  void* memory = room ? operator new(bytes, heap_alignment, std::nothrow) : nullptr;
   if (memory != nullptr) {
-    std::memset(memory, dirty_byte, bytes);
-    device_bytes_in_use() += bytes;
+    std::memset(memory, dirty_byte, kind == Ledger::Kind::pinned ? 0 : bytes);
+    Ledger::instance().add({memory, bytes, kind, current_device(),
+                            [](void* block) { operator delete(block, heap_alignment); }});
   }
   return memory;
 }
 
-inline void free_device(void* memory, std::size_t bytes) noexcept {
-  device_bytes_in_use() -= bytes;
-  operator delete(memory, heap_alignment);
+inline void* allocate_device(std::size_t bytes) {
+  return allocate_heap(bytes, Ledger::Kind::plain);
+}
+
+/// Waits for the device first, as `cudaFree` does.
+inline void free_device(void* memory) noexcept {
+  Queues::instance().run_all(thread_device(), true);
+  Ledger::instance().destroy(memory);
 }
 
 /// Only a pool's books. Blocks go back to the heap, where AddressSanitizer watches them.
@@ -49,13 +57,15 @@ struct Pool {
 using NativePool = std::shared_ptr<Pool>;
 
 inline NativePool create_pool(int /*device*/) {
+  may_fail("create pool");
   return std::make_shared<Pool>();
 }
 
 inline void destroy_pool(const NativePool& /*pool*/) noexcept {}
 
 inline void* allocate_pooled(const NativePool& pool, std::size_t bytes, NativeStream stream) {
-  void* memory = allocate_device(bytes);
+  refuse_to_record(stream, "allocate");
+  void* memory = allocate_heap(bytes, Ledger::Kind::pooled);
   if (memory != nullptr) {
     // Until the stream gets here, the block's last owner may still be writing to it.
     submit(stream, [memory, bytes] { std::memset(memory, dirty_byte, bytes); });
@@ -68,8 +78,9 @@ inline void* allocate_pooled(const NativePool& pool, std::size_t bytes, NativeSt
 
 inline void free_pooled(const NativePool& pool, void* memory, std::size_t bytes,
                         NativeStream stream) noexcept {
+  refuse_to_record(stream, "free");
   // Nobody may ever wait for an idle stream, and a late free would hide an early release.
-  submit(stream, [memory, bytes] { free_device(memory, bytes); }, Start::if_idle);
+  submit(stream, [memory] { Ledger::instance().destroy(memory); }, Start::if_idle);
   const std::scoped_lock lock(pool->mutex);
   pool->used -= bytes;
 }
@@ -85,14 +96,16 @@ inline std::size_t reserved_bytes(const NativePool& pool) {
 }
 
 inline void* allocate_pinned(std::size_t bytes, PinnedKind /*kind*/) {
-  return allocate_heap(bytes);
+  return allocate_heap(bytes, Ledger::Kind::pinned);
 }
 
 inline void free_pinned(void* memory) noexcept {
-  operator delete(memory, heap_alignment);
+  Ledger::instance().destroy(memory);
 }
 
-inline void pin(void* /*memory*/, std::size_t /*bytes*/) {}
+inline void pin(void* /*memory*/, std::size_t /*bytes*/) {
+  may_fail("pin");
+}
 
 inline void unpin(void* /*memory*/) noexcept {}
 
@@ -100,30 +113,35 @@ inline void* mapped_address(void* pinned) {
   return pinned;
 }
 
-struct Reach {
-  bool from_device;
-  bool from_host;
-  int device;
-};
-
-inline Reach reach_of(const void* /*memory*/) {
-  return {true, true, any_device};
+/// There is no `cudaMalloc` here, so memory from elsewhere may stand for either side's.
+inline Reach reach_of(const void* memory) {
+  const Ledger::Entry entry = Ledger::instance().find(memory);
+  if (entry.address != nullptr && entry.on_device()) {
+    return {true, false, false, entry.device};
+  }
+  return {true, true, entry.address == nullptr, any_device};
 }
 
 inline void zero(void* memory, std::size_t bytes, NativeStream stream) {
+  may_fail("clear");
   submit(stream, [memory, bytes] { std::memset(memory, 0, bytes); });
 }
 
 inline void copy_rows(const RowCopy& copy, Direction direction, bool pinned, NativeStream stream) {
-  const Ticket ticket = submit(stream, [copy] {
-    for (std::size_t row = 0; row < copy.rows; ++row) {
-      std::memcpy(static_cast<char*>(copy.to) + (row * copy.to_pitch),
-                  static_cast<const char*>(copy.from) + (row * copy.from_pitch), copy.row_bytes);
-    }
-  });
-  if (direction != Direction::on_device && !pinned) {
+  may_fail("copy");
+  const bool blocks = direction != Direction::on_device && !pinned;
+  if (blocks) {
+    refuse_to_record(stream, "copy");
+  }
+  const Ticket ticket = submit(stream, [copy] { copy_on_host(copy); });
+  if (blocks) {
     ticket.run();
   }
+}
+
+inline void copy_between_devices(const RowCopy& copy, int /*from_device*/, int /*to_device*/,
+                                 NativeStream stream) {
+  copy_rows(copy, Direction::on_device, true, stream);
 }
 
 }  // namespace detail::backend

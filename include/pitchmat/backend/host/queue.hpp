@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -8,7 +7,6 @@
 #include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
@@ -31,7 +29,10 @@ struct Ticket {
 /// missing wait or an early free shows as a wrong value or under AddressSanitizer.
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
-  Queue(StreamFlags flags, int priority) : flags_(flags), priority_(priority) {}
+  Queue(int device, StreamFlags flags, int priority)
+      : device_(device), flags_(flags), priority_(priority) {}
+
+  [[nodiscard]] int device() const { return device_; }
 
   [[nodiscard]] StreamFlags flags() const { return flags_; }
   [[nodiscard]] int priority() const { return priority_; }
@@ -74,6 +75,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   }
 
  private:
+  int device_;
   StreamFlags flags_;
   int priority_;
   std::mutex mutex_;
@@ -92,92 +94,6 @@ inline void Ticket::run() const {
   if (queue) {
     queue->run_until(count);
   }
-}
-
-/// When a task runs: once it is waited for, or also at once if nothing is ahead of it.
-enum class Start : std::uint8_t { late, if_idle };
-
-/// Every queue of the simulated device, and the default stream's ordering against them.
-class Queues {
- public:
-  PITCHMAT_SHARED static Queues& instance() {
-    static auto* const queues = new Queues;
-    return *queues;
-  }
-
-  [[nodiscard]] Queue* legacy() const { return legacy_; }
-
-  Queue* create(StreamFlags flags, int priority) {
-    const std::scoped_lock lock(mutex_);
-    entries_.push_back({std::make_shared<Queue>(flags, priority), false});
-    return entries_.back().queue.get();
-  }
-
-  /// A destroyed queue stays until its tasks have run.
-  void destroy(const Queue* queue) {
-    const std::scoped_lock lock(mutex_);
-    const auto gone = [queue](Entry& entry) {
-      entry.destroyed = entry.destroyed || entry.queue.get() == queue;
-      return entry.destroyed && entry.queue->end().done();
-    };
-    entries_.erase(std::remove_if(entries_.begin(), entries_.end(), gone), entries_.end());
-  }
-
-  /// Queues a task behind whatever the default stream's rules put before it.
-  Ticket submit(Queue* queue, std::function<void()> task, Start start) {
-    std::unique_lock lock(mutex_);
-    std::vector<Ticket> earlier;
-    for (const Entry& entry : entries_) {
-      Queue* other = entry.queue.get();
-      const Queue* named = queue == legacy_ ? other : queue;
-      if ((queue == legacy_) != (other == legacy_) && named->flags() == StreamFlags::blocking) {
-        if (Ticket end = other->end(); !end.done()) {
-          earlier.push_back(std::move(end));
-        }
-      }
-    }
-    const bool idle = earlier.empty() && queue->end().done();
-    Ticket ticket = queue->append([earlier = std::move(earlier), task = std::move(task)] {
-      for (const Ticket& before : earlier) {
-        before.run();
-      }
-      task();
-    });
-    lock.unlock();
-    if (idle && start == Start::if_idle) {
-      ticket.run();
-    }
-    return ticket;
-  }
-
-  void run_all() {
-    std::vector<Ticket> ends;
-    {
-      const std::scoped_lock lock(mutex_);
-      for (const Entry& entry : entries_) {
-        ends.push_back(entry.queue->end());
-      }
-    }
-    for (const Ticket& ticket : ends) {
-      ticket.run();
-    }
-  }
-
- private:
-  struct Entry {
-    std::shared_ptr<Queue> queue;
-    bool destroyed;
-  };
-
-  Queues() = default;
-
-  std::mutex mutex_;
-  std::vector<Entry> entries_;
-  Queue* legacy_ = create(StreamFlags::blocking, 0);
-};
-
-inline Ticket submit(Queue* queue, std::function<void()> task, Start start = Start::late) {
-  return Queues::instance().submit(queue, std::move(task), start);
 }
 
 }  // namespace detail::backend

@@ -6,7 +6,9 @@
 #include <mutex>
 
 #include "pitchmat/backend/host/device.hpp"
-#include "pitchmat/backend/host/queue.hpp"
+#include "pitchmat/backend/host/fault.hpp"
+#include "pitchmat/backend/host/ledger.hpp"
+#include "pitchmat/backend/host/queues.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 
@@ -21,6 +23,7 @@ class Marker {
   struct Record {
     Ticket ticket;
     std::shared_ptr<Time> time;
+    std::weak_ptr<Recording> recording;  ///< If it was recorded in a capture.
   };
 
   void set(const Record& record) {
@@ -42,7 +45,7 @@ using NativeStream = Queue*;
 using NativeEvent = Marker*;
 
 inline NativeStream legacy_stream() {
-  return Queues::instance().legacy();
+  return Queues::instance().legacy_handle();
 }
 
 inline NativeStream null_stream() {
@@ -50,21 +53,17 @@ inline NativeStream null_stream() {
 }
 
 inline NativeStream create_stream(StreamFlags flags, int priority) {
-  return Queues::instance().create(flags, std::clamp(priority, greatest_priority, least_priority));
+  may_fail("create stream");
+  return Queues::instance().create(current_device(), flags,
+                                   std::clamp(priority, greatest_priority, least_priority));
 }
 
 inline void destroy_stream(NativeStream stream) noexcept {
   Queues::instance().destroy(stream);
 }
 
-PITCHMAT_SHARED inline NativeStream per_thread_stream() {
-  thread_local const std::unique_ptr<Queue, void (*)(NativeStream)> stream(
-      create_stream(StreamFlags::blocking, 0), destroy_stream);
-  return stream.get();
-}
-
-inline int device_of_stream(NativeStream /*stream*/) {
-  return current_device();
+inline NativeStream per_thread_stream() {
+  return Queues::instance().per_thread_handle();
 }
 
 inline StreamFlags stream_flags(NativeStream stream) {
@@ -76,7 +75,9 @@ inline int stream_priority(NativeStream stream) {
 }
 
 inline void synchronize_stream(NativeStream stream) {
-  (stream == legacy_stream() ? submit(stream, [] {}) : stream->end()).run();
+  refuse_to_record(stream, "synchronize stream");
+  (stream == legacy_stream() ? submit(stream, [] {}) : Queues::instance().resolve(stream)->end())
+      .run();
 }
 
 /// A user's poll runs the queue, or a polling loop would never end.
@@ -85,27 +86,45 @@ inline bool query_stream(NativeStream stream) {
   return true;
 }
 
+/// Waiting for an event of a capture joins that capture.
 inline void wait_for_event(NativeStream stream, NativeEvent event) {
-  submit(stream, [ticket = event->get().ticket] { ticket.run(); });
+  const Marker::Record record = event->get();
+  if (const std::shared_ptr<Recording> joined = record.recording.lock()) {
+    Queues::instance().with_recording(
+        stream, [&](auto& recording) { recording = joined->open ? joined : recording; });
+  } else if (record.time) {
+    refuse_to_record(stream, "wait for event");
+    submit(stream, [ticket = record.ticket] { ticket.run(); });
+  }
 }
 
 inline void enqueue_callback(NativeStream stream, void (*callback)(void*), void* argument) {
+  may_fail("enqueue");
   submit(stream, [callback, argument] { callback(argument); });
 }
 
 inline NativeEvent create_event(bool /*timed*/) {
-  return new Marker;
+  may_fail("create event");
+  return Ledger::instance().add(new Marker, current_device());
 }
 
 inline void destroy_event(NativeEvent event) noexcept {
-  delete event;
+  Ledger::instance().destroy(event);
 }
 
 inline void record_event(NativeEvent event, NativeStream stream) {
+  if (Ledger::instance().find(event).device != device_of_stream(stream)) {
+    throw DeviceError(failure("record event", "it is another device's"), wrong_device_code);
+  }
+  if (const auto recording =
+          Queues::instance().with_recording(stream, [](auto own) { return own; })) {
+    event->set({{}, nullptr, recording});
+    return;
+  }
   const auto time = std::make_shared<Marker::Time>();
   // An idle stream reaches the event at once, as it does on a device.
   const auto stamp = [time] { *time = std::chrono::steady_clock::now(); };
-  event->set({submit(stream, stamp, Start::if_idle), time});
+  event->set({submit(stream, stamp, Start::if_idle), time, {}});
 }
 
 inline void synchronize_event(NativeEvent event) {
@@ -124,6 +143,9 @@ inline bool peek_event(NativeEvent event) {
 
 /// Both events have been recorded and reached.
 inline float elapsed_milliseconds(NativeEvent start, NativeEvent stop) {
+  if (!start->get().time || !stop->get().time) {
+    throw DeviceError(failure("elapsed time", "an event was recorded in a capture"), capture_code);
+  }
   return std::chrono::duration<float, std::milli>(*stop->get().time - *start->get().time).count();
 }
 

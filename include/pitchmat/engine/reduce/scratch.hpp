@@ -9,7 +9,7 @@
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/engine/reduce/tuning.hpp"
 #include "pitchmat/memory/allocation.hpp"
-#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/runtime/call.hpp"
 #include "pitchmat/runtime/device.hpp"
 
@@ -21,13 +21,14 @@ namespace detail {
 class Scratch {
  public:
   explicit Scratch(const Call& call)
-      : memory_(allocate_on_device(header_bytes + tuning::reduce_scratch_bytes, call)),
+      : memory_(allocate_temporary(header_bytes + tuning::reduce_scratch_bytes, call)),
         multiprocessors_(count_multiprocessors(call.device())) {
-    memory_->use(call.timeline());
-    backend::zero(arrivals(), sizeof(std::uint32_t), call.stream());
+    initialize_temporary(
+        call, [this](NativeStream on) { backend::zero(arrivals(), sizeof(std::uint32_t), on); });
   }
 
-  /// The scratch of the call's stream, made on first use and released with that stream.
+  /// The scratch of the call's stream, made on first use and released with that stream. A graph has
+  /// its own.
   static Scratch& of(const Call& call) {
     return *static_cast<Scratch*>(
         call.timeline()->scratch([&] { return std::make_shared<Scratch>(call); }));
@@ -49,9 +50,8 @@ class Scratch {
   void* large_relay(std::size_t bytes, const Call& call) {
     if (!large_ || large_->bytes() < bytes) {
       large_ = nullptr;
-      large_ = allocate_on_device(bytes, call);
+      large_ = allocate_temporary(bytes, call);
     }
-    large_->use(call.timeline());
     return large_->data();
   }
 

@@ -74,6 +74,7 @@ auto reduce_to_host(const char* operation, const X& x, const Stream& stream) {
   const auto& selection = selection_of(x);
   const Survey survey = survey_selection(operation, selection);
   const Call call(operation, stream, survey.device);
+  call.refuse_capture("it returns a value to the host; use the form that stores it in a matrix");
   Pixel<typename Reducer::State, X::channels> states{};
   // The call's own, since other threads may be waiting for theirs on the same stream.
   const AllocationPtr slot = allocate_pinned(sizeof(states), PinnedKind::mapped);

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/memory/pinned_allocation.hpp"
+#include "pitchmat/memory/pinned_cache.hpp"
+#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/device_turns.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/epoch.hpp"
+#include "pitchmat/runtime/stream_resource.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// Use this in place of `cudaDeviceReset`. Waits for the device, gives back what is cached, and
+/// ends this process's context on it. Its matrices, streams, events, pools and graphs, and memory
+/// that was pinned while it was current, can then only be dropped: any other use throws
+/// `InvalidArgument`, and their pixels are gone. No other thread may be using the device.
+inline void reset_device(Device device = Device::current()) {
+  detail::refuse_in_callback("reset_device");
+  const detail::Naming naming("reset_device");
+  const int index = device.index();
+  const detail::DeviceScope scope(index);
+  try {
+    detail::DeviceTurns::of(index).synchronize("reset_device");
+  } catch (const DeviceError&) {  // A device that has failed runs nothing more.
+  }
+  detail::DefaultTimelines& timelines = detail::DefaultTimelines::instance();
+  for (const auto& timeline : {timelines.named.take(index), timelines.blocking.take(index)}) {
+    if (timeline) {
+      timeline->drop_scratch();
+    }
+  }
+  try {
+    if (const std::shared_ptr<detail::DevicePool> pool = detail::default_pools().take(index)) {
+      pool->trim_all();
+    }
+  } catch (const DeviceError&) {  // Nor does it give anything back.
+  }
+  trim_pinned_cache();
+  detail::Epoch::end(index);
+  detail::PinnedIndex::instance().forget_ended();
+  detail::backend::reset_device();
+}
+
+PITCHMAT_END_NAMESPACE

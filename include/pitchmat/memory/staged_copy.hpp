@@ -1,0 +1,162 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include <thread>
+#include <vector>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/memory/crew.hpp"
+#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+#include "pitchmat/runtime/event.hpp"
+#include "pitchmat/runtime/timeline.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// One transfer of ordinary memory through a ring of pinned chunks. Any thread copies chunks
+/// between the ring and the user's memory; only the caller's talks to the driver.
+class StagedCopy final : public Crew::Work {
+ public:
+  /// The ring has `slots` chunks of `chunk_bytes`.
+  StagedCopy(const RowCopy& copy, Direction direction, void* ring, std::size_t slots,
+             std::size_t chunk_bytes)
+      : copy_(copy),
+        upload_(direction == Direction::upload),
+        ring_(static_cast<char*>(ring)),
+        slots_(slots),
+        total_(copy.row_bytes * copy.rows),
+        copied_(slots) {
+    if (copy.flat()) {
+      copy_ = {copy.from, total_, copy.to, total_, total_, 1};
+    }
+    // Whole rows if they fit, so that the bus takes each run of chunks as one rectangle.
+    chunk_ = chunk_bytes - (copy_.row_bytes <= chunk_bytes ? chunk_bytes % copy_.row_bytes : 0);
+    count_ = divide_up(total_, chunk_);
+    allowed_ = upload_ ? least(slots_, count_) : 0;
+  }
+
+  [[nodiscard]] std::size_t chunks() const { return count_; }
+
+  void help() noexcept override {
+    while (claimed_ < count_ && !stopped_) {
+      if (!copy_one()) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  /// The caller's part. The last uploads may still be on the bus when it returns.
+  void run(const Call& call) {
+    while ((upload_ ? sent_ : copied_through_) < count_) {
+      while (copied_through_ < count_ && copied_[copied_through_ % slots_] == copied_through_ + 1) {
+        ++copied_through_;
+      }
+      if (!send(call) && !notice_arrival() && !copy_one()) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  void stop() noexcept { stopped_ = true; }
+
+ private:
+  struct Flight {
+    Fence fence;
+    std::size_t end;
+  };
+
+  /// Calls `visit` with the rectangles that move chunks [first, end), which do not wrap round.
+  template <class Visit>
+  void each_rectangle(std::size_t first, std::size_t end, bool from_ring, Visit visit) const {
+    const std::size_t width = copy_.row_bytes;
+    char* place = ring_ + (first % slots_ * chunk_);
+    for (std::size_t at = first * chunk_, stop = least(end * chunk_, total_); at < stop;) {
+      const std::size_t row = at / width;
+      const std::size_t column = at % width;
+      const std::size_t bytes = least(width - column, stop - at);
+      const std::size_t rows = bytes == width ? (stop - at) / width : 1;
+      const char* from = static_cast<const char*>(copy_.from) + (row * copy_.from_pitch) + column;
+      char* to = static_cast<char*>(copy_.to) + (row * copy_.to_pitch) + column;
+      visit(from_ring ? RowCopy{place, bytes, to, copy_.to_pitch, bytes, rows}
+                      : RowCopy{from, copy_.from_pitch, place, bytes, bytes, rows});
+      at += bytes * rows;
+      place += bytes * rows;
+    }
+  }
+
+  bool copy_one() noexcept {
+    std::size_t chunk = claimed_;
+    do {
+      if (chunk >= allowed_) {
+        return false;
+      }
+    } while (!claimed_.compare_exchange_weak(chunk, chunk + 1));
+    each_rectangle(chunk, chunk + 1, !upload_, copy_on_host);
+    copied_[chunk % slots_] = chunk + 1;
+    return true;
+  }
+
+  /// Puts the next run of chunks on the bus, if any is ready.
+  bool send(const Call& call) {
+    // A download goes in short runs, so that the threads can start on it early.
+    const std::size_t ready =
+        upload_ ? copied_through_ : least(copied_through_ + slots_, sent_ + download_run, count_);
+    const std::size_t end = least(ready, ((sent_ / slots_) + 1) * slots_);
+    if (end == sent_) {
+      return false;
+    }
+    each_rectangle(sent_, end, upload_, [&](const RowCopy& rows) {
+      backend::copy_rows(rows, upload_ ? Direction::upload : Direction::download, true,
+                         call.stream());
+    });
+    if (!upload_ || sent_ + slots_ < count_) {
+      const Fence fence = make_resource<EventResource>(call.device(), Timing::off);
+      backend::record_event(fence->handle, call.stream());
+      flights_.push_back({fence, end});
+    }
+    sent_ = end;
+    if (!upload_) {
+      notice_arrival();
+    }
+    return true;
+  }
+
+  bool notice_arrival() {
+    if (flights_.empty() || !backend::query_event(flights_.front().fence->handle)) {
+      return false;
+    }
+    allowed_ = least(flights_.front().end + (upload_ ? slots_ : 0), count_);
+    flights_.erase(flights_.begin());
+    return true;
+  }
+
+  static constexpr std::size_t download_run = 2;
+
+  RowCopy copy_;
+  bool upload_;
+  char* ring_;
+  std::size_t slots_;
+  std::size_t total_;
+  std::size_t chunk_;
+  std::size_t count_;
+
+  // Shared with the crew. All count chunks.
+  std::atomic<std::size_t> claimed_{0};
+  std::atomic<std::size_t> allowed_;              ///< Those that threads may copy.
+  std::vector<std::atomic<std::size_t>> copied_;  ///< For each slot: its last chunk, plus one.
+  std::atomic<bool> stopped_{false};
+
+  // The caller's own.
+  std::size_t copied_through_ = 0;
+  std::size_t sent_ = 0;
+  std::vector<Flight> flights_;
+};
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,133 @@
+#pragma once
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include <atomic>
+#include <cstddef>
+#include <mutex>
+#include <thread>
+
+#include "pitchmat/backend/backend.hpp"
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/core/error.hpp"
+#include "pitchmat/core/meta.hpp"
+#include "pitchmat/memory/allocation.hpp"
+#include "pitchmat/memory/crew.hpp"
+#include "pitchmat/memory/pinned_allocation.hpp"
+#include "pitchmat/memory/staged_copy.hpp"
+#include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/disposal.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+
+/// How large transfers of ordinary host memory are sped up: threads copy it through a ring of
+/// pinned chunks while the bus moves those.
+struct Staging {
+  int threads;  ///< How many copy, the caller's among them, up to 64. 0 leaves it to the driver.
+  std::size_t chunk_bytes = std::size_t{256} << 10;  ///< From 4 KB to 64 MB; four for each thread.
+};
+
+namespace detail {
+
+class Stager {
+ public:
+  PITCHMAT_SHARED static Stager& instance() {
+    static auto* const stager = new Stager;
+    return *stager;
+  }
+
+  [[nodiscard]] Staging settings() const { return {threads_, chunk_bytes_}; }
+
+  void set(Staging staging) {
+    const std::scoped_lock lock(busy_);
+    crew_.dismiss();
+    threads_ = staging.threads;
+    chunk_bytes_ = staging.chunk_bytes;
+  }
+
+  /// Blocks until the copy is over. False, with nothing done, if another thread is staging or the
+  /// ring cannot be had.
+  bool copy(const RowCopy& rows, Direction direction, const Call& call) {
+    // First, so that a held stream holds up no other thread's transfers.
+    call.timeline()->synchronize();
+    const std::unique_lock lock(busy_, std::try_to_lock);
+    const auto threads = static_cast<std::size_t>(threads_);
+    if (!lock || threads == 0) {
+      return false;
+    }
+    const std::size_t slots = threads * slots_per_thread;
+    AllocationPtr ring;
+    try {
+      ring = allocate_pinned(slots * chunk_bytes_, PinnedKind::page_locked);
+    } catch (const OutOfMemory&) {
+      return false;
+    }
+    StagedCopy staged(rows, direction, ring->data(), slots, chunk_bytes_);
+    crew_.begin(staged, least(threads, staged.chunks()) - 1);
+    try {
+      staged.run(call);
+    } catch (...) {
+      staged.stop();
+      crew_.end();
+      note_use(ring, call.timeline());
+      throw;
+    }
+    crew_.end();
+    call.timeline()->synchronize();
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t slots_per_thread = 4;
+
+  static int default_threads() {
+    auto cores = static_cast<int>(std::thread::hardware_concurrency());
+#ifdef __linux__
+    if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+      cores = CPU_COUNT(&allowed);
+    }
+#endif
+    return cores < 4 ? 0 : least(cores / 2, 8);
+  }
+
+  std::mutex busy_;
+  Crew crew_;
+  std::atomic<int> threads_{default_threads()};
+  std::atomic<std::size_t> chunk_bytes_{Staging{}.chunk_bytes};
+};
+
+inline bool worth_staging(const RowCopy& copy) {
+  const Staging settings = Stager::instance().settings();
+  return settings.threads != 0 && copy.row_bytes * copy.rows >= 4 * settings.chunk_bytes;
+}
+
+inline bool copy_staged(const RowCopy& copy, Direction direction, const Call& call) {
+  return Stager::instance().copy(copy, direction, call);
+}
+
+}  // namespace detail
+
+/// The settings now. They start at half the cores that the process may use, up to 8, and at 0 below
+/// 4 cores.
+inline Staging staging() {
+  return detail::Stager::instance().settings();
+}
+
+/// Changes them for the whole process. Waits for a staged transfer in progress, and ends the
+/// threads, which start again on first use. Throws `InvalidArgument` if a value is out of range.
+inline void set_staging(Staging settings) {
+  detail::refuse_in_callback("set_staging");
+  if (settings.threads < 0 || settings.threads > 64) {
+    detail::reject("set_staging", settings.threads, " threads is not from 0 to 64");
+  }
+  if (settings.chunk_bytes < 4096 || settings.chunk_bytes > (std::size_t{64} << 20)) {
+    detail::reject("set_staging", "a chunk of ", settings.chunk_bytes,
+                   " bytes is not from 4 KB to 64 MB");
+  }
+  detail::Stager::instance().set(settings);
+}
+
+PITCHMAT_END_NAMESPACE
