@@ -1,6 +1,6 @@
 test_sources += files('callback.cpp', 'device.cpp', 'event.cpp', 'stream.cpp')
 
-if meson.get_compiler('cpp').has_header('nvtx3/nvToolsExt.h', dependencies: backend_dep)
+if meson.get_compiler('cpp').has_header('nvtx3/nvToolsExt.h', dependencies: pitchmat_dep)
   test(
     'trace',
     find_program('sh'),
