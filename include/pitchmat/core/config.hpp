@@ -1,5 +1,7 @@
 #pragma once
 
+#include "pitchmat/version.hpp"
+
 // The two back ends lay their types out differently, so each has its own inline namespace and a
 // program that passes a matrix from one to the other fails to link.
 #ifdef PITCHMAT_HOST_BACKEND
