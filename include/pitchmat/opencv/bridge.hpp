@@ -30,9 +30,8 @@ using pitchmat::detail::AllocationPtr;
 
 /// What the handles of one `GpuMat` share.
 struct Storage {
+  int handles = 1;  // What `refcount` points to, unless the user's allocator has its own.
   AllocationPtr allocation;
-  int handles = 1;                       // What `refcount` points to, unless an allocator says.
-  cv::Ptr<GpuMat::Allocator> allocator;  // A stream's own, which its buffers keep alive.
 };
 
 struct StreamState {

@@ -1,0 +1,262 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "pitchmat/memory/buffer_pool.hpp"
+#include "pitchmat/memory/device_pool.hpp"
+#include "pitchmat/opencv/bridge.hpp"
+#include "pitchmat/opencv/buffer_pool.hpp"
+
+// Where a GpuMat's memory comes from.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace opencv {
+namespace detail {
+
+using pitchmat::detail::Call;
+
+/// The library's two allocators. The layer calls `take`; the virtual functions serve an allocator
+/// of the user's that passes its requests on.
+class OwnAllocator final : public GpuMat::Allocator {
+ public:
+  explicit OwnAllocator(bool pooled) : pooled_(pooled) {}
+
+  AllocationPtr take(std::size_t bytes, const Call& call) {
+    using pitchmat::detail::DevicePool;
+    if (pooled_) {
+      return allocate_on_device(bytes, call);
+    }
+    static auto* const switched_off = new pitchmat::detail::PerDevice<DevicePool>;
+    return allocate_on_device(bytes, call, switched_off->get(call.device(), [&] {
+      auto pool = pitchmat::detail::make_resource<DevicePool>(call.device());
+      pool->set_enabled(false);
+      return pool;
+    }));
+  }
+
+  bool allocate(GpuMat* mat, int rows, int cols, std::size_t elemSize) override {
+    guarded("allocate", [&] {
+      pitchmat::detail::check_size(Operation::name(), {cols, rows});
+      const Call call(Operation::name(), native(Stream::Null()), Operation::device());
+      const std::size_t step = elemSize * cols;
+      AllocationPtr allocation =
+          take(pitchmat::detail::checked_bytes(Operation::name(), rows, step), call);
+      auto* storage = new Storage{1, std::move(allocation)};
+      mat->data = static_cast<uchar*>(storage->allocation->data());
+      mat->step = step;
+      mat->refcount = &storage->handles;
+    });
+    return true;
+  }
+
+  void free(GpuMat* mat) override {
+    static_assert(std::is_standard_layout_v<Storage> && offsetof(Storage, handles) == 0);
+    delete reinterpret_cast<Storage*>(std::exchange(mat->refcount, nullptr));
+  }
+
+ private:
+  bool pooled_;
+};
+
+/// Never destroyed, because a static matrix may outlive any static of ours.
+struct Allocators {
+  PITCHMAT_SHARED static Allocators& instance() {
+    static auto* const allocators = new Allocators;
+    return *allocators;
+  }
+
+  OwnAllocator plain{false};
+  OwnAllocator pool{true};
+  std::atomic<GpuMat::Allocator*> chosen{&plain};
+  std::atomic<bool> pool_in_use{true};
+};
+
+/// Memory from an allocator of the user's. Its release blocks, as OpenCV's does, because the
+/// allocator may be gone soon after its last matrix.
+class UsersAllocation : public pitchmat::detail::Allocation {
+ public:
+  UsersAllocation(GpuMat&& header, int device, cv::Ptr<GpuMat::Allocator> keep)
+      : Allocation(header.dataend - header.datastart, device),
+        header_(std::move(header)),
+        keep_(std::move(keep)) {
+    adopt(header_.data);
+  }
+
+  // The count is the allocator's to free, so the header must not touch it again.
+  ~UsersAllocation() override { header_.refcount = nullptr; }
+
+  // Without a count, OpenCV never gives the memory back.
+  bool release() noexcept override { return header_.refcount == nullptr || release_now(); }
+
+ private:
+  void give_back() noexcept override {
+    try {
+      header_.allocator->free(&header_);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a handle's end cannot report anything.
+    }
+  }
+
+  GpuMat header_;
+  cv::Ptr<GpuMat::Allocator> keep_;
+};
+
+inline void check_shape(cv::Size size, int type) {
+  pitchmat::detail::check_size(Operation::name(), {size.width, size.height});
+  if (type < 0 || CV_ELEM_SIZE1(type) == 0) {
+    fail(cv::Error::StsUnsupportedFormat, Operation::name(), type, " is not a type");
+  }
+}
+
+/// A handle that describes memory as a whole matrix, but holds nothing.
+inline GpuMat bare_header(void* data, cv::Size size, int type, std::size_t step) {
+  GpuMat mat;
+  mat.flags = cv::Mat::MAGIC_VAL | CV_MAT_TYPE(type);
+  if (!size.empty()) {
+    mat.rows = size.height;
+    mat.cols = size.width;
+    mat.step = size.height == 1 ? mat.elemSize() * mat.cols : step;
+    mat.updateContinuityFlag();
+  }
+  if (!size.empty() && data != nullptr) {
+    mat.data = mat.datastart = static_cast<uchar*>(data);
+    mat.dataend = mat.ptr(mat.rows - 1) + (mat.elemSize() * mat.cols);
+  }
+  return mat;
+}
+
+GpuMat header_over(void* data, cv::Size size, int type, std::size_t step,
+                   AllocationPtr allocation) {
+  GpuMat mat = bare_header(data, size, type, step);
+  if (!mat.empty()) {
+    Access::storage(mat) = std::make_shared<Storage>(Storage{1, std::move(allocation)});
+    mat.refcount = &Access::storage(mat)->handles;
+  }
+  return mat;
+}
+
+/// Asks an allocator of the user's. Empty if it declines.
+inline GpuMat ask(GpuMat::Allocator* allocator, cv::Size size, int type, int device,
+                  const cv::Ptr<GpuMat::Allocator>& keep) {
+  GpuMat given = bare_header(nullptr, size, type, 0);
+  given.allocator = allocator;
+  if (!allocator->allocate(&given, size.height, size.width, given.elemSize())) {
+    given.refcount = nullptr;
+    return {};
+  }
+  int* const count = std::exchange(given.refcount, nullptr);
+  GpuMat header = bare_header(given.data, size, type, given.step);
+  header.allocator = allocator;
+  header.refcount = count;
+  GpuMat mat = header_over(
+      given.data, size, type, given.step,
+      pitchmat::detail::make_resource<UsersAllocation>(std::move(header), device, keep));
+  pitchmat::detail::check_layout(given.data, {size.width, size.height}, mat.step, mat.elemSize1(),
+                                 mat.elemSize() * size.width);
+  mat.refcount = count;
+  if (count != nullptr) {
+    *count = 1;
+  }
+  return mat;
+}
+
+/// New memory. From the pool, it is allocated in the stream's order.
+inline GpuMat allocate(GpuMat::Allocator* allocator, cv::Size size, int type, const Stream& stream,
+                       const cv::Ptr<GpuMat::Allocator>& keep = {}) {
+  check_shape(size, type);
+  allocator = allocator != nullptr ? allocator : GpuMat::defaultAllocator();
+  GpuMat mat = bare_header(nullptr, {}, type, 0);
+  if (!size.empty()) {
+    const std::size_t step = mat.elemSize() * size.width;
+    const std::size_t bytes = pitchmat::detail::checked_bytes(Operation::name(), size.height, step);
+    const Call call(Operation::name(), native(stream), Operation::device());
+    Allocators& own = Allocators::instance();
+    if (allocator == &own.plain || allocator == &own.pool) {
+      const AllocationPtr allocation = static_cast<OwnAllocator*>(allocator)->take(bytes, call);
+      mat = header_over(allocation->data(), size, type, step, allocation);
+    } else if (mat = ask(allocator, size, type, call.device(), keep); mat.empty()) {
+      if (allocator == own.chosen) {
+        fail(cv::Error::StsNoMem, Operation::name(), "the default allocator declined ", bytes,
+             " bytes");
+      }
+      return allocate(own.chosen, size, type, stream);
+    }
+  }
+  // A stream's own allocator may be gone by the time that the handle is given other memory.
+  mat.allocator = keep ? GpuMat::defaultAllocator() : allocator;
+  return mat;
+}
+
+GpuMat temporary(cv::Size size, int type, Stream& stream) {
+  return allocate(GpuMat::getPoolAllocator(), size, type, stream);
+}
+
+}  // namespace detail
+
+GpuMat::Allocator* GpuMat::defaultAllocator() {
+  return detail::Allocators::instance().chosen;
+}
+
+void GpuMat::setDefaultAllocator(Allocator* allocator) {
+  if (allocator == nullptr) {
+    detail::fail(cv::Error::StsNullPtr, "setDefaultAllocator", "the allocator is null");
+  }
+  detail::Allocators::instance().chosen = allocator;
+}
+
+GpuMat::Allocator* GpuMat::getStdAllocator() {
+  return &detail::Allocators::instance().plain;
+}
+
+GpuMat::Allocator* GpuMat::getPoolAllocator() {
+  return &detail::Allocators::instance().pool;
+}
+
+cv::Ptr<GpuMat::Allocator> BufferPool::getAllocator() const {
+  if (const auto& state = detail::Access::state(stream_); state && state->allocator) {
+    return state->allocator;
+  }
+  const bool pooled = detail::Allocators::instance().pool_in_use;
+  return {cv::Ptr<GpuMat::Allocator>(),
+          pooled ? GpuMat::getPoolAllocator() : GpuMat::defaultAllocator()};
+}
+
+GpuMat BufferPool::getBuffer(cv::Size size, int type) {
+  return detail::guarded("getBuffer", [&] {
+    const auto& state = detail::Access::state(stream_);
+    GpuMat buffer = detail::allocate(getAllocator().get(), size, type, stream_,
+                                     state ? state->allocator : nullptr);
+    // The user's own kernels on this stream come next, even if it is the default one.
+    const detail::Call call("getBuffer", detail::native(stream_), pitchmat::detail::any_device);
+    note_use(detail::allocation_of(buffer), call.later_timeline());
+    return buffer;
+  });
+}
+
+void setBufferPoolUsage(bool on) {
+  detail::Allocators::instance().pool_in_use = on;
+}
+
+void setBufferPoolConfig(int deviceId, std::size_t stackSize, int stackCount) {
+  constexpr const char* name = "setBufferPoolConfig";
+  detail::guarded(name, [&] {
+    if (stackCount < 0) {
+      detail::fail(cv::Error::StsOutOfRange, name, "the count ", stackCount, " is negative");
+    }
+    const std::size_t bytes = pitchmat::detail::checked_bytes(name, stackCount, stackSize);
+    if (deviceId >= 0) {
+      pitchmat::BufferPool::default_pool(Device(deviceId)).reserve(bytes);
+    }
+    for (int device = 0; deviceId < 0 && device < Device::count(); ++device) {
+      pitchmat::BufferPool::default_pool(Device(device)).reserve(bytes);
+    }
+  });
+}
+
+}  // namespace opencv
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "pitchmat/opencv/arrays.hpp"
+#include "pitchmat/opencv/bridge.hpp"
+#include "pitchmat/opencv/implementation/core/allocators.cuh"
+
+// The array proxies, and the checks on them.
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace opencv {
+namespace detail {
+
+/// Whether an array can be written as it is.
+inline bool has_shape(InputArray array, cv::Size size, int type) {
+  return !array.empty() && array.size() == size && array.type() == type;
+}
+
+/// Throws unless the array has that size and type, or may be given them.
+inline void check_destination(OutputArray array, cv::Size size, int type) {
+  const char* name = Operation::name();
+  check_shape(size, type);
+  if (!array.needed()) {
+    fail(cv::Error::StsNullPtr, name, "there is no destination");
+  }
+  if (array.fixedSize() && (size.empty() ? !array.empty() : array.size() != size)) {
+    fail(cv::Error::StsUnmatchedSizes, name, "the destination is fixed at ", array.size(),
+         " but the result is ", size);
+  }
+  if (array.fixedType() && !size.empty() && array.type() != type) {
+    fail(cv::Error::StsUnmatchedFormats, name, "the destination is fixed as ",
+         type_name(array.type()), " but the result is ", type_name(type));
+  }
+}
+
+void check_mask(const char* operation, InputArray mask, cv::Size size, int channels) {
+  if (mask.empty()) {
+    return;
+  }
+  if (mask.type() != CV_8UC1 && mask.type() != CV_8UC(channels)) {
+    fail(cv::Error::StsBadMask, operation, "the mask is ", type_name(mask.type()), ", not CV_8UC1",
+         channels == 1 ? "" : " or " + type_name(CV_8UC(channels)));
+  }
+  if (mask.size() != size) {
+    fail(cv::Error::StsUnmatchedSizes, operation, "the mask is ", mask.size(), " but the image is ",
+         size);
+  }
+}
+
+}  // namespace detail
+
+GpuMat InputProxy::getGpuMat() const {
+  if (!isGpuMat() && !empty()) {
+    detail::fail(cv::Error::StsBadArg, "getGpuMat", "the array is on the host; upload it");
+  }
+  return isGpuMat() ? *gpu_ : GpuMat();
+}
+
+cv::Mat InputProxy::getMat() const {
+  if (isGpuMat()) {
+    detail::fail(cv::Error::StsBadArg, "getMat", "the array is on the device; download it");
+  }
+  return host_array().getMat();
+}
+
+bool InputProxy::isScalar() const {
+  return is_number_ || (!isGpuMat() && host_.isMatx() && host_.total() * host_.channels() <= 4);
+}
+
+cv::Scalar InputProxy::getScalar() const {
+  if (!isScalar()) {
+    detail::fail(cv::Error::StsBadArg, "getScalar", "the array is not a scalar");
+  }
+  if (is_number_) {
+    return {number_};
+  }
+  // Read in place, because converting through a cv::Mat would cost a good part of a launch.
+  cv::Scalar result;
+  detail::with_any_depth("getScalar", depth(), [&](auto tag) {
+    const auto* values = static_cast<const typename decltype(tag)::type*>(host_.getObj());
+    for (int c = 0; c < host_.getSz().area() * channels(); ++c) {
+      result[c] = pitchmat::saturate_cast<double>(values[c]);
+    }
+  });
+  return result;
+}
+
+bool InputProxy::empty() const {
+  return isGpuMat() ? gpu_->empty() : host_array().empty();
+}
+
+cv::Size InputProxy::size() const {
+  if (isGpuMat()) {
+    return gpu_->size();
+  }
+  if (const int dimensions = host_array().dims(); dimensions > 2) {
+    detail::fail(cv::Error::StsBadSize, detail::Operation::name(), "the array has ", dimensions,
+                 " dimensions, not 2");
+  }
+  return host_array().size();
+}
+
+int InputProxy::type() const {
+  return isGpuMat() ? gpu_->type() : host_array().type();
+}
+
+GpuMat& OutputProxy::getGpuMatRef() const {
+  if (resizable_ == nullptr) {
+    detail::fail(cv::Error::StsBadArg, "getGpuMatRef", "the array is not a GpuMat that may change");
+  }
+  return *resizable_;
+}
+
+void OutputProxy::create(cv::Size size, int type) const {
+  detail::guarded("create", [&] {
+    detail::check_destination(*this, size, type);
+    if (resizable_ != nullptr) {
+      resizable_->create(size, type);
+    } else if (!fixedSize()) {
+      size.empty() ? target_.release() : target_.create(size, type);
+    }
+  });
+}
+
+void OutputProxy::release() const {
+  if (!empty()) {
+    detail::guarded("release", [&] { create({}, type()); });
+  }
+}
+
+}  // namespace opencv
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,13 @@
+#pragma once
+
+// The family that every program needs: GpuMat, HostMem, streams, events, pools and devices.
+
+#include "pitchmat/opencv/implementation/core/allocators.cuh"
+#include "pitchmat/opencv/implementation/core/arrays.cuh"
+#include "pitchmat/opencv/implementation/core/convert.cuh"
+#include "pitchmat/opencv/implementation/core/copy.cuh"
+#include "pitchmat/opencv/implementation/core/device.cuh"
+#include "pitchmat/opencv/implementation/core/host_mem.cuh"
+#include "pitchmat/opencv/implementation/core/shape.cuh"
+#include "pitchmat/opencv/implementation/core/stream.cuh"
+#include "pitchmat/opencv/implementation/core/transfer.cuh"
