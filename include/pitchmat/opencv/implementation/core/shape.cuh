@@ -48,7 +48,7 @@ cv::Size reshaped(const Matrix& mat, int channels, int rows) {
         per_row % channels != 0 && pixels > 0 && pixels <= pitchmat::detail::highest<int>;
     rows = column ? static_cast<int>(pixels) : mat.rows;
   }
-  const Size size = pitchmat::detail::reshaped({mat.cols, mat.rows}, mat.channels(),
+  const Size size = pitchmat::detail::reshaped(Size{mat.cols, mat.rows}, mat.channels(),
                                                mat.isContinuous(), channels, rows);
   return {size.width, size.height};
 }
