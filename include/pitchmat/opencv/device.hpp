@@ -18,6 +18,10 @@ int getCudaEnabledDeviceCount();
 void setDevice(int device);
 int getDevice();
 
+/// Waits for the current device and ends this process's context on it. Its matrices, streams and
+/// events, and memory that was pinned while it was current, can then only be dropped.
+void resetDevice();
+
 /// Compute capabilities, as ten times the major number plus the minor.
 enum FeatureSet {
   FEATURE_SET_COMPUTE_10 = 10,

@@ -8,6 +8,7 @@
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
+#include "pitchmat/runtime/call.hpp"
 
 // Internal: how the layer reports errors. Every one is a cv::Exception that names the operation.
 
@@ -17,10 +18,8 @@ namespace opencv::detail {
 /// The user's call that this thread is in. When one operation uses another, the outer one counts.
 class Operation {
  public:
-  explicit Operation(const char* name) : outermost_(state().name == nullptr) {
-    if (outermost_) {
-      state().name = name;
-    }
+  explicit Operation(const char* name) : naming_(name), outermost_(!state().running) {
+    state().running = true;
   }
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
@@ -30,19 +29,22 @@ class Operation {
     }
   }
 
-  static const char* name() { return state().name != nullptr ? state().name : "GpuMat"; }
+  static const char* name() {
+    const char* running = pitchmat::detail::running_operation();
+    return running != nullptr ? running : "GpuMat";
+  }
 
   /// The device of its first source, where new memory goes if the stream does not say.
   static int device() { return state().device; }
   static void follow(int data_device) {
-    if (state().name != nullptr && state().device == pitchmat::detail::any_device) {
+    if (state().running && state().device == pitchmat::detail::any_device) {
       state().device = data_device;
     }
   }
 
  private:
   struct State {
-    const char* name = nullptr;
+    bool running = false;
     int device = pitchmat::detail::any_device;
   };
 
@@ -51,6 +53,7 @@ class Operation {
     return current;
   }
 
+  pitchmat::detail::Naming naming_;
   bool outermost_;
 };
 

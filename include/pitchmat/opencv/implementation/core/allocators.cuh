@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "pitchmat/memory/buffer_pool.hpp"
+#include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/memory/device_pool.hpp"
 #include "pitchmat/opencv/bridge.hpp"
 #include "pitchmat/opencv/buffer_pool.hpp"
@@ -91,14 +92,24 @@ class UsersAllocation : public pitchmat::detail::Allocation {
   // The count is the allocator's to free, so the header must not touch it again.
   ~UsersAllocation() override { header_.refcount = nullptr; }
 
-  // Without a count, OpenCV never gives the memory back.
-  bool release() noexcept override { return header_.refcount == nullptr || release_now(); }
+  bool release() noexcept override {
+    // Without a count, OpenCV never gives the memory back.
+    if (header_.refcount == nullptr) {
+      return true;
+    }
+    if (!outwait_uses()) {
+      return false;
+    }
+    give_back();
+    return true;
+  }
 
  private:
   void give_back() noexcept override {
     try {
+      [[maybe_unused]] const pitchmat::detail::backend::BesideCapture beside;
       header_.allocator->free(&header_);
-    } catch (...) {  // NOLINT(bugprone-empty-catch): a handle's end cannot report anything.
+    } catch (...) {  // A handle's end cannot report anything.
     }
   }
 
@@ -145,6 +156,7 @@ inline GpuMat ask(GpuMat::Allocator* allocator, cv::Size size, int type, int dev
                   const cv::Ptr<GpuMat::Allocator>& keep) {
   GpuMat given = bare_header(nullptr, size, type, 0);
   given.allocator = allocator;
+  [[maybe_unused]] const pitchmat::detail::backend::BesideCapture beside;
   if (!allocator->allocate(&given, size.height, size.width, given.elemSize())) {
     given.refcount = nullptr;
     return {};

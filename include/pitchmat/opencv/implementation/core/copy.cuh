@@ -88,7 +88,8 @@ void GpuMat::copyTo(OutputArray dst, InputArray mask, Stream& stream) const {
       return download(dst, stream);
     }
     detail::check_mask("copyTo", mask, size(), channels());
-    const GpuMat source = detail::input(*this, stream);
+    // A plain copy's new memory is on the current device: that is how programs move a matrix there.
+    const GpuMat source = whole ? *this : detail::input(*this, stream);
     const GpuMat selected = detail::input(mask, stream);
     detail::Result result(dst, size(), type(), stream,
                           whole ? detail::Keep::nothing : detail::Keep::unmasked);

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdio>
 #include <initializer_list>
-#include <memory>
+#include <map>
+#include <mutex>
 
 #include "pitchmat/backend/extras.hpp"
+#include "pitchmat/memory/reset.hpp"
 #include "pitchmat/opencv/device.hpp"
 #include "pitchmat/opencv/errors.hpp"
 #include "pitchmat/runtime/device.hpp"
@@ -34,10 +36,17 @@ inline constexpr bool runs_everything = backend_name[0] == 'h';
 /// A device's fixed facts, asked for once. They stay for good, because `name` points into them.
 template <class Facts, class Ask>
 const Facts& remembered(int device, Ask ask) {
-  static auto* const known = new pitchmat::detail::PerDevice<const Facts>;
+  struct Known {
+    std::mutex mutex;
+    std::map<int, Facts> facts;
+  };
+  static auto* const known = new Known;
   return *guarded("DeviceInfo", [&] {
     pitchmat::detail::refuse_in_callback("DeviceInfo");
-    return known->get(device, [&] { return std::make_shared<const Facts>(ask()); }).get();
+    const std::scoped_lock lock(known->mutex);
+    const auto found = known->facts.find(device);
+    return &(found != known->facts.end() ? found : known->facts.emplace(device, ask()).first)
+                ->second;
   });
 }
 
@@ -69,6 +78,10 @@ void setDevice(int device) {
 
 int getDevice() {
   return detail::guarded("getDevice", [] { return Device::current().index(); });
+}
+
+void resetDevice() {
+  detail::guarded("resetDevice", [] { reset_device(); });
 }
 
 bool deviceSupports(FeatureSet feature_set) {

@@ -111,13 +111,15 @@ HostMem::HostMem(InputArray arr, AllocType kind) : HostMem(kind) {
     if (arr.empty()) {
       return;
     }
+    pitchmat::detail::refuse_in_callback("HostMem");
     create(arr.size(), arr.type());
     if (arr.isGpuMat()) {
       return arr.getGpuMat().download(*this);
     }
     const cv::Mat source = arr.getMat();
-    if (const auto allocation = pitchmat::detail::PinnedIndex::instance().find(source.data)) {
-      allocation->wait_for_uses();
+    const auto pinned = pitchmat::detail::PinnedIndex::instance().find(source.data);
+    if (pinned && !pinned->wait_for_uses()) {
+      pitchmat::detail::refuse_capture("HostMem", "the host makes the copy");
     }
     source.copyTo(createMatHeader());
   });

@@ -18,9 +18,23 @@ PITCHMAT_BEGIN_NAMESPACE
 namespace opencv {
 namespace detail {
 
+/// An event with flags that the native one has no use for.
+struct FlaggedEvent : pitchmat::detail::EventResource {
+  explicit FlaggedEvent(unsigned flags) : EventResource(Device::current().index(), nullptr) {
+    handle = pitchmat::detail::backend::create_event_with_flags(flags);
+    owned = true;
+  }
+};
+
 struct EventState {
   pitchmat::Event event;
+  std::shared_ptr<FlaggedEvent> owner;  // Of an event that is only borrowed above.
 };
+
+inline std::shared_ptr<EventState> state_of(const pitchmat::Event& event,
+                                            std::shared_ptr<FlaggedEvent> owner = nullptr) {
+  return std::make_shared<EventState>(EventState{event, std::move(owner)});
+}
 
 /// A user's callback on its way through a stream.
 struct StatusCallback {
@@ -31,11 +45,12 @@ struct StatusCallback {
   void operator()() const { function(status, argument); }
 };
 
-using QueuedCallback = pitchmat::detail::Callback<StatusCallback>;
+using QueuedCallback =
+    pitchmat::detail::Callback<StatusCallback, std::shared_ptr<pitchmat::detail::Timeline>>;
 
 inline void run_callback(void* queued, int status) noexcept {
   static_cast<QueuedCallback*>(queued)->function.status = status;
-  QueuedCallback::run(queued);
+  QueuedCallback::run_once(queued);
 }
 
 }  // namespace detail
@@ -82,6 +97,7 @@ void Stream::enqueueHostCallback(StreamCallback callback, void* userData) {
       detail::fail(cv::Error::StsNullPtr, name, "the callback is null");
     }
     const pitchmat::detail::Call call(name, detail::native(*this), pitchmat::detail::any_device);
+    call.refuse_capture("its callback takes a status; use the native stream's enqueue");
     const auto& timeline = call.later_timeline();
     std::unique_ptr<detail::QueuedCallback> queued(
         new detail::QueuedCallback{{callback, userData}, timeline});
@@ -96,9 +112,17 @@ void* Stream::cudaPtr() const {
 }
 
 Event::Event(CreateFlags flags) {
-  detail::guarded("Event", [&] {
-    state_ = std::make_shared<detail::EventState>(detail::EventState{
-        pitchmat::Event((flags & DISABLE_TIMING) != 0 ? Timing::off : Timing::on)});
+  state_ = detail::guarded("Event", [&] {
+    const bool timed = (flags & DISABLE_TIMING) == 0;
+    if (flags < 0 || flags > 7 || (timed && (flags & INTERPROCESS) != 0)) {
+      detail::fail(cv::Error::StsBadFlag, "Event", "the flags ", static_cast<int>(flags),
+                   " are unknown, or have INTERPROCESS without DISABLE_TIMING");
+    }
+    if ((flags & ~DISABLE_TIMING) == 0) {
+      return detail::state_of(pitchmat::Event(timed ? Timing::on : Timing::off));
+    }
+    const auto flagged = pitchmat::detail::make_resource<detail::FlaggedEvent>(flags);
+    return detail::state_of(pitchmat::Event::borrow(flagged->handle), flagged);
   });
 }
 
@@ -135,7 +159,13 @@ Stream StreamAccessor::wrapStream(NativeStream stream) {
 }
 
 NativeEvent EventAccessor::getEvent(const Event& event) {
-  return detail::Access::state(event)->event.get();
+  return detail::guarded("getEvent", [&] { return detail::Access::state(event)->event.get(); });
+}
+
+Event EventAccessor::wrapEvent(NativeEvent event) {
+  return detail::guarded("wrapEvent", [&] {
+    return detail::Access::event(detail::state_of(pitchmat::Event::borrow(event)));
+  });
 }
 
 Stream wrapStream(std::size_t cudaStreamMemoryAddress) {
