@@ -1,4 +1,7 @@
+#include <catch2/catch_template_test_macros.hpp>
+
 #include "pitchmat/core/float16.hpp"
+#include "pitchmat/core/pixel.hpp"
 #include "support/support.hpp"
 
 #ifdef __CUDACC__
@@ -21,3 +24,14 @@ TEST_CASE("BFloat16 converts to and from __nv_bfloat16 bit for bit", "[float16]"
   CHECK(__bfloat162float(bf16(0.25)) == 0.25F);
 }
 #endif
+
+TEMPLATE_TEST_CASE("16-bit floats compute in float, with CUDA's operators in sight", "[float16]",
+                   f16, bf16) {
+  const TestType a(256);
+  const TestType b(0.0625);
+  CHECK(pm::Pixel{a + b, a - b, a * a, b / a} ==
+        pm::Pixel{256.0625F, 255.9375F, 65536.F, 0x1p-12F});
+  CHECK(pm::Pixel{-a, +a, a * 2} == pm::Pixel{-256.F, 256.F, 512.F});
+  CHECK((b < a && b <= a && a > b && a >= b && a != b && a == TestType(256)));
+  CHECK(pm::Pixel{a, b} != pm::Pixel{a, a});
+}

@@ -143,6 +143,20 @@ class Float16 {
   /// The exact value.
   PITCHMAT_HD operator float() const { return Format::decode(bits_); }
 
+  // Without these, CUDA's operators on its own type would tie with the built-in ones on `float`.
+  friend PITCHMAT_HD float operator+(Float16 a) { return a; }
+  friend PITCHMAT_HD float operator-(Float16 a) { return -float{a}; }
+  friend PITCHMAT_HD float operator+(Float16 a, Float16 b) { return float{a} + float{b}; }
+  friend PITCHMAT_HD float operator-(Float16 a, Float16 b) { return float{a} - float{b}; }
+  friend PITCHMAT_HD float operator*(Float16 a, Float16 b) { return float{a} * float{b}; }
+  friend PITCHMAT_HD float operator/(Float16 a, Float16 b) { return float{a} / float{b}; }
+  friend PITCHMAT_HD bool operator==(Float16 a, Float16 b) { return float{a} == float{b}; }
+  friend PITCHMAT_HD bool operator!=(Float16 a, Float16 b) { return float{a} != float{b}; }
+  friend PITCHMAT_HD bool operator<(Float16 a, Float16 b) { return float{a} < float{b}; }
+  friend PITCHMAT_HD bool operator<=(Float16 a, Float16 b) { return float{a} <= float{b}; }
+  friend PITCHMAT_HD bool operator>(Float16 a, Float16 b) { return float{a} > float{b}; }
+  friend PITCHMAT_HD bool operator>=(Float16 a, Float16 b) { return float{a} >= float{b}; }
+
   /// The number that these bits encode.
   static PITCHMAT_HD Float16 from_bits(std::uint16_t bits) {
     return detail::bit_cast<Float16>(bits);
