@@ -1,16 +1,19 @@
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <cstdio>
 #include <exception>
+#include <map>
 #include <regex>
 #include <stdexcept>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "cases/cases.hpp"
-#include "harness/driver.hpp"
 #include "harness/meter.hpp"
 #include "harness/options.hpp"
-#include "harness/summary.hpp"
+#include "harness/supervisor.hpp"
 #include "peers/peers.hpp"
 
 namespace bench {
@@ -19,92 +22,142 @@ namespace {
 using Kind = Contender::Kind;
 
 std::vector<Job> select_jobs(const Cases& cases, const Options& options) {
-  std::vector<Job> jobs = jobs_of(cases);
+  std::vector<Job> jobs = jobs_of(cases, options.all_sizes);
   const auto unwanted = [&](const Job& job) {
-    return !std::regex_search(job.key(), options.filter);
+    return !std::regex_search(job.key(), options.filter) ||
+           !std::regex_match(job.what->family, options.family);
   };
   jobs.erase(std::remove_if(jobs.begin(), jobs.end(), unwanted), jobs.end());
   if (jobs.empty()) {
-    throw std::invalid_argument("the filter matches nothing that --list prints");
+    throw std::invalid_argument("the filters match nothing that --list prints");
   }
   return jobs;
 }
 
-std::vector<Contender> select_contenders(const Job& job, const Options& options) {
+std::vector<Entry> select_entries(const Job& job, const Options& options) {
   std::vector<Contender> all = job.what->contenders;
-  all.insert(all.begin() + 1, {"limit", Kind::limit, nullptr});
+  if (!job.what->host_bound && !all.front().long_run) {
+    all.insert(all.begin() + 1, {"limit", Kind::limit, nullptr});
+  }
   add_peers(*job.what, job.layout, all);
-  const auto unwanted = [&](const Contender& contender) {
-    return !std::regex_search(contender.who, options.who);
-  };
-  all.erase(std::remove_if(all.begin(), all.end(), unwanted), all.end());
-  return all;
+  std::vector<Entry> entries;
+  for (Contender& contender : all) {
+    if (std::regex_search(contender.who, options.who) &&
+        (options.cpu || contender.kind != Kind::cpu_peer)) {
+      entries.push_back({std::move(contender), {}, {}});
+    }
+  }
+  return entries;
 }
 
 void list(const std::vector<Job>& jobs, const Options& options) {
   for (const Job& job : jobs) {
-    std::printf("%s:", job.key().c_str());
-    for (const Contender& contender : select_contenders(job, options)) {
-      std::printf(" %s", contender.who.c_str());
+    std::printf("%s: %s:", job.what->family.c_str(), job.key().c_str());
+    for (const Entry& entry : select_entries(job, options)) {
+      std::printf(" %s", entry.contender.who.c_str());
     }
     std::printf("\n");
   }
 }
 
-struct Tally {
-  int right = 0;
-  int own_failures = 0;
-  int other_failures = 0;
-  bool device_lost = false;
+/// The contenders that ended a worker, so that the next worker leaves them out.
+class Losses {
+ public:
+  void add(const Job& job, const std::string& who, const std::string& cause) {
+    causes_[job.key() + who] = cause;
+    ++counts_[group(job, who)];
+  }
+
+  /// Why not to run it, if there is a reason. A new worker takes seconds, so a contender is not
+  /// given many.
+  [[nodiscard]] std::string reason(const Job& job, const std::string& who) const {
+    if (const auto found = causes_.find(job.key() + who); found != causes_.end()) {
+      return found->second;
+    }
+    const auto found = counts_.find(group(job, who));
+    return found != counts_.end() && found->second >= 2
+               ? "left out, having crashed twice on such jobs"
+               : "";
+  }
+
+ private:
+  static std::string group(const Job& job, const std::string& who) {
+    return job.what->family + name_of(job.layout) + who;
+  }
+
+  std::map<std::string, std::string> causes_;
+  std::map<std::string, int> counts_;
 };
 
-/// Prints a row for each contender that gets the job right, and an error for each other.
-std::vector<Timing> run_job(const Job& job, const Options& options, Meter& meter, Tally& tally) {
-  std::vector<Timing> timings;
-  for (const Contender& contender : select_contenders(job, options)) {
-    const std::string row = job.key() + "," + contender.who;
-    try {
-      const double us =
-          contender.kind == Kind::limit ? meter.limit(job) : meter.measure(job, contender);
-      ++tally.right;
-      if (options.rounds != 0) {
-        const auto bytes = static_cast<double>(job.traffic().total());
-        std::printf("%s,%.2f,%.1f\n", row.c_str(), us, bytes / us / 1e3);
-        std::fflush(stdout);
-        timings.push_back({contender.who, contender.kind, us});
-      }
-    } catch (const std::exception& error) {
-      std::fprintf(stderr, "%s: %s\n", row.c_str(), error.what());
-      ++(contender.kind == Kind::pitchmat ? tally.own_failures : tally.other_failures);
-      if (!driver::recover(meter.stream())) {
-        std::fprintf(stderr, "the device is lost; leave that row out with a filter or --who\n");
-        tally.device_lost = true;
-        break;
-      }
+void print(const Job& job, const Entry& entry, const Options& options) {
+  const std::string row = job.key() + "," + entry.contender.who;
+  if (!entry.error.empty()) {
+    std::fprintf(stderr, "%s: %s\n", row.c_str(), entry.error.c_str());
+  }
+  if (options.rounds == 0) {
+    return;
+  }
+  if (entry.error.empty()) {
+    const auto& [us, notes] = entry.figure;
+    const auto bytes = entry.contender.kind == Kind::baseline ? 0 : job.traffic().total();
+    std::printf("%s,%.3f,%.1f,%s\n", row.c_str(), us, static_cast<double>(bytes) / us / 1e3,
+                notes.c_str());
+  } else {
+    std::printf("%s,,,failed\n", row.c_str());
+  }
+}
+
+/// Runs the jobs from the one that `progress` has come to.
+void work(const std::vector<Job>& jobs, const Options& options, const Losses& losses,
+          Progress& progress) {
+  const std::string device = pm::Device::current().properties().name;
+  std::fprintf(stderr, "%s: %zu jobs, rotating through %zu MB\n", device.c_str(),
+               jobs.size() - progress.job, options.rotation_bytes >> 20);
+  std::vector<Entry> entries;
+  Meter meter(options.rotation_bytes, options.rounds, [&](const Entry& entry) {
+    progress.begin_turn(static_cast<std::size_t>(&entry - entries.data()));
+  });
+  for (; progress.job < jobs.size(); ++progress.job) {
+    const Job& job = jobs[progress.job];
+    entries = select_entries(job, options);
+    for (Entry& entry : entries) {
+      entry.error = losses.reason(job, entry.contender.who);
+    }
+    meter.measure(job, entries);
+    progress.contender.reset();
+    for (const Entry& entry : entries) {
+      print(job, entry, options);
+      const bool own = entry.contender.kind == Kind::pitchmat;
+      ++(entry.error.empty() ? progress.right
+         : own               ? progress.own_failures
+                             : progress.other_failures);
+    }
+    if (std::fflush(stdout) != 0) {
+      throw std::runtime_error("cannot write the results");
     }
   }
-  return timings;
 }
 
 int run(const std::vector<Job>& jobs, const Options& options) {
   const auto start = std::chrono::steady_clock::now();
-  const std::string device = pm::Device::current().properties().name;
-  std::fprintf(stderr, "%s: %zu jobs, rotating through %zu MB\n", device.c_str(), jobs.size(),
-               options.rotation_bytes >> 20);
-  Meter meter(options.rotation_bytes, options.rounds);
-  Summary summary;
-  Tally tally;
   if (options.rounds != 0) {
-    std::printf("op,size,layout,who,us,GB/s\n");
+    std::printf("op,size,layout,who,us,GB/s,notes\n");
   }
-  for (auto job = jobs.begin(); job != jobs.end() && !tally.device_lost; ++job) {
-    summary.add(*job, run_job(*job, options, meter, tally));
+  Losses losses;
+  Progress done;
+  if (options.in_process) {
+    work(jobs, options, losses, done);
+  } else {
+    done = supervise([&](Progress& progress) { work(jobs, options, losses, progress); },
+                     [&](std::size_t job, std::size_t contender, const std::string& cause) {
+                       const auto entries = select_entries(jobs[job], options);
+                       losses.add(jobs[job], entries[contender].contender.who, cause);
+                     });
   }
-  summary.print(stderr);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  std::fprintf(stderr, "\n%d right in %.1f s; failures: %d of pitchmat, %d of others\n",
-               tally.right, elapsed.count(), tally.own_failures, tally.other_failures);
-  return tally.own_failures == 0 && !tally.device_lost ? 0 : 1;
+  std::fprintf(stderr, "%d right in %.1f s; failures: %d of pitchmat, %d of others\n", done.right,
+               elapsed.count(), done.own_failures, done.other_failures);
+  return done.own_failures == 0 ? 0 : 1;
 }
 
 }  // namespace

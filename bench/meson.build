@@ -2,6 +2,7 @@ fs = import('fs')
 cpp = meson.get_compiler('cpp')
 
 bench_sources = files(
+  'cases/allocate.cpp',
   'cases/cases.cpp',
   'cases/define.cpp',
   'cases/transfer.cpp',
@@ -9,13 +10,14 @@ bench_sources = files(
   'harness/arena.cpp',
   'harness/check.cpp',
   'harness/driver.cpp',
+  'harness/heap.cpp',
   'harness/job.cpp',
   'harness/letterbox.cpp',
   'harness/meter.cpp',
   'harness/options.cpp',
   'harness/pattern.cpp',
   'harness/staging.cpp',
-  'harness/summary.cpp',
+  'harness/supervisor.cpp',
   'harness/timing.cpp',
   'harness/workspace.cpp',
   'main.cpp',
@@ -31,6 +33,7 @@ bench_kernels = files(
   'cases/exp_sum.cu',
   'cases/fill.cu',
   'cases/preprocess.cu',
+  'cases/rearrange.cu',
   'cases/reduce.cu',
 )
 bench_deps = [pitchmat_dep]
@@ -40,10 +43,35 @@ bench_peers = []
 if on_cuda
   cuda_version = meson.get_compiler('cuda').version()
 
+  bench_kernels += files('peers/runtime.cu')
+
   # cub::DeviceTransform came with CCCL 2.8.
+  cub_sources = files('peers/cub.cu', 'peers/cub_masked.cu', 'peers/cub_reduce.cu')
   if cuda_version.version_compare('>=12.9')
-    bench_kernels += files('peers/cub.cu', 'peers/cub_masked.cu', 'peers/cub_reduce.cu')
+    bench_kernels += cub_sources
     bench_peers += 'CUB'
+  endif
+
+  cccl = get_option('bench_cccl')
+  if cccl != ''
+    if not fs.is_absolute(cccl) or not fs.exists(cccl / 'cub/version.cuh')
+      error('bench_cccl must be the absolute path of a folder with cub/version.cuh, not ' + cccl)
+    endif
+    # Namespaces of their own keep the two versions' templates apart in one program.
+    bench_deps += declare_dependency(
+      link_with: static_library(
+        'bench_cub_newest',
+        cub_sources,
+        cuda_args: [
+          '-I' + cccl,
+          '-DBENCH_CUB=cub_newest',
+          '-D_LIBCUDACXX_ABI_NAMESPACE=newest_cccl',
+          '-DTHRUST_CUB_WRAPPED_NAMESPACE=newest_cccl',
+        ],
+        dependencies: pitchmat_dep,
+      ),
+    )
+    bench_peers += 'CUB_newest'
   endif
 
   # NPP: from pkg-config, else from the toolkit or the compiler's own paths (CPATH, LIBRARY_PATH).
@@ -72,9 +100,21 @@ endif
 if opencv_dep.found()
   # A library of its own keeps OpenCV's flags away from nvcc.
   bench_deps += declare_dependency(
-    link_with: static_library('bench_opencv', 'peers/opencv.cpp', dependencies: [pitchmat_dep, opencv_dep]),
+    link_with: static_library('bench_opencv', 'peers/opencv_cpu.cpp', dependencies: [pitchmat_dep, opencv_dep]),
   )
-  bench_peers += 'OpenCV'
+  bench_peers += 'OpenCV_CPU'
+endif
+
+if on_cuda and opencv_dep.found() and cpp.has_header('opencv2/cudaarithm.hpp', dependencies: opencv_dep)
+  bench_deps += declare_dependency(
+    link_with: static_library(
+      'bench_opencv_cuda',
+      'peers/gpu_mat.cpp',
+      cpp_args: '-DBENCH_CV_CUDA',
+      dependencies: [pitchmat_dep, opencv_dep],
+    ),
+  )
+  bench_peers += 'OpenCV_CUDA'
 endif
 
 foreach peer : bench_peers

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace bench {
 namespace {
@@ -14,10 +15,20 @@ struct Family {
 };
 
 constexpr Family families[] = {
-    {"fill", fill_cases},       {"copy", copy_cases},         {"convert", convert_cases},
-    {"add", add_cases},         {"exp", exp_cases},           {"accumulate", accumulate_cases},
-    {"exp_sum", exp_sum_cases}, {"chain", chain_cases},       {"preprocess", preprocess_cases},
-    {"reduce", reduce_cases},   {"transfer", transfer_cases},
+    {"fill", fill_cases},
+    {"copy", copy_cases},
+    {"convert", convert_cases},
+    {"add", add_cases},
+    {"exp", exp_cases},
+    {"accumulate", accumulate_cases},
+    {"exp_sum", exp_sum_cases},
+    {"chain", chain_cases},
+    {"preprocess", preprocess_cases},
+    {"reduce", reduce_cases},
+    {"rearrange", rearrange_cases},
+    {"transfer", transfer_cases},
+    {"allocate", allocate_cases},
+    {"pipeline", pipeline_cases},
 };
 
 constexpr const char* also_shifted[] = {
@@ -48,6 +59,16 @@ constexpr const char* also_with_transfers[] = {
     "exp 32FC1",
 };
 
+constexpr const char* also_awkward[] = {
+    "set 8UC1",       "copy 8UC1", "copy 8UC3", "copy_masked 8UC1",
+    "convert 8U-32F", "add 32FC1", "sum 8UC1",
+};
+
+constexpr const char* also_tiny[] = {
+    "set 8UC1",  "copy 8UC3",    "copy_masked 8UC1", "convert 8U-32F",
+    "add 32FC1", "exp_sum 8UC1", "sum 8UC1",
+};
+
 Case& named(Cases& cases, const std::string& name) {
   const auto found =
       std::find_if(cases.begin(), cases.end(), [&](const Case& one) { return one.name == name; });
@@ -58,11 +79,29 @@ Case& named(Cases& cases, const std::string& name) {
 }
 
 /// Appends a copy of a case, in a family of its own.
-Case& vary(Cases& cases, const std::string& name, const std::string& variant) {
+Case& vary(Cases& cases, const std::string& name, const char* family, const char* suffix = "") {
   Case copy = named(cases, name);
-  copy.name += " " + variant;
-  copy.family = variant;
+  copy.name += suffix;
+  copy.family = family;
   return cases.emplace_back(std::move(copy));
+}
+
+/// Each shape at three sizes, each four times the last.
+void add_shapes(Cases& cases, const std::string& name) {
+  const auto add = [&](std::vector<Frame> frames, std::vector<Layout> layouts) {
+    Case& variant = vary(cases, name, "shapes");
+    variant.awkward = true;
+    variant.frames = std::move(frames);
+    variant.layouts = std::move(layouts);
+  };
+  const auto columns = [](int width) {
+    return std::vector{frame_of(width, 250'000), frame_of(width, 1'000'000),
+                       frame_of(width, 4'000'000)};
+  };
+  add(columns(1), {Layout::whole, Layout::padded});
+  add(columns(3), {Layout::whole, Layout::padded});
+  add(columns(17), {Layout::padded});
+  add({frame_of(4096, 4096), frame_of(8192, 8192), frame_of(16384, 16384)}, {Layout::whole});
 }
 
 }  // namespace
@@ -73,16 +112,25 @@ Cases all_cases() {
     Cases members;
     family.append(members);
     for (Case& member : members) {
-      member.family = family.name + std::string(member.masked() ? " masked" : "");
+      member.family = family.name;
       cases.push_back(std::move(member));
     }
   }
   for (const char* name : also_with_blobs) {
-    vary(cases, name, "blobs").operands.mask.values = Values::blobs;
+    vary(cases, name, "blobs", " blobs").operands.mask.values = Values::blobs;
   }
   for (const char* name : also_with_transfers) {
-    Case& variant = vary(cases, name, "with transfers");
+    Case& variant = vary(cases, name, "with_transfers", " with transfers");
     variant.with_transfers = true;
+    variant.layouts = {Layout::whole};
+  }
+  for (const char* name : also_awkward) {
+    add_shapes(cases, name);
+  }
+  for (const char* name : also_tiny) {
+    Case& variant = vary(cases, name, "calls");
+    variant.host_bound = true;
+    variant.frames = {frame_of(64, 64)};
     variant.layouts = {Layout::whole};
   }
   for (const char* name : also_shifted) {

@@ -12,12 +12,16 @@ void add_cases(Cases& cases);
 void exp_cases(Cases& cases);
 void accumulate_cases(Cases& cases);
 void exp_sum_cases(Cases& cases);
+void pipeline_cases(Cases& cases);
 void chain_cases(Cases& cases);
 void preprocess_cases(Cases& cases);
 void reduce_cases(Cases& cases);
+void rearrange_cases(Cases& cases);
 void transfer_cases(Cases& cases);
+void allocate_cases(Cases& cases);
 
-/// Every family, and the variants with blob masks, shifted operands and transfers. Needs no device.
+/// Every family, and the variants with blob masks, shifted operands, transfers, awkward shapes and
+/// tiny matrices. Needs no device.
 Cases all_cases();
 
 }  // namespace bench

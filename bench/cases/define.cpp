@@ -15,7 +15,7 @@ Case& append(Cases& cases, const std::string& operation, bool masked,
     added.operands.mask = {{Depth::u8, 1}, Memory::device, Values::mask};
   }
   added.reference = std::move(reference);
-  added.contenders.push_back({"pitchmat", Contender::Kind::pitchmat, std::move(bind)});
+  added.contenders.emplace_back("pitchmat", Contender::Kind::pitchmat, std::move(bind));
   return added;
 }
 

@@ -51,13 +51,10 @@ Binder binder(Function function, std::index_sequence<Source...> /*sources*/) {
     const auto out = handle<std::tuple_element_t<sizeof...(Source), Types>>(images.out, stream);
     if constexpr (Masked) {
       const auto mask = handle<pm::Mat<std::uint8_t>>(images.mask, stream);
-      return [function, sources, out, mask, &stream] {
-        function(std::get<Source>(sources)..., pm::masked(out, mask), stream);
-      };
+      return
+          [=, &stream] { function(std::get<Source>(sources)..., pm::masked(out, mask), stream); };
     } else {
-      return [function, sources, out, &stream] {
-        function(std::get<Source>(sources)..., out, stream);
-      };
+      return [=, &stream] { function(std::get<Source>(sources)..., out, stream); };
     }
   };
 }

@@ -1,9 +1,14 @@
+#include <chrono>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "cases/cases.hpp"
 #include "cases/define.hpp"
 #include "pitchmat/ops/convert.hpp"
+#include "pitchmat/ops/copy.hpp"
 #include "pitchmat/ops/math.hpp"
 
 // exp(a / 255) + exp(b / 255): as one expression, and as the five calls that it replaces.
@@ -41,6 +46,50 @@ void five_calls(const Bytes& a, const Bytes& b, const Floats& out, const pm::Str
   pm::add(left, right, out, stream);
 }
 
+const pm::BufferPool& frame_pool() {
+  static const pm::BufferPool pool;
+  return pool;
+}
+
+/// One frame of a video loop. Copies on the device stand in for the transfers, which would take a
+/// hundred times longer.
+void pooled_frame(const Bytes& a, const Bytes& b, const Floats& out, const pm::Stream& stream) {
+  const Bytes left(a.size(), frame_pool(), stream);
+  const Bytes right(b.size(), frame_pool(), stream);
+  const Floats result(out.size(), frame_pool(), stream);
+  pm::copy(a, left, stream);
+  pm::copy(b, right, stream);
+  fused(left, right, result, stream);
+  pm::copy(result, out, stream);
+}
+
+/// Notes the pool's peak, what it has taken from the device early and at the end, and the buffers
+/// that came from anywhere else.
+Figure watch_pool(const std::vector<Call>& calls, const pm::Stream& stream) {
+  constexpr std::size_t frames = 100'000;
+  constexpr std::size_t early_frames = 1000;
+  const auto other_buffers = [] { return pm::BufferPool::default_pool().statistics().allocations; };
+  const std::size_t others_before = other_buffers();
+  std::size_t early = 0;
+  const auto start = std::chrono::steady_clock::now();
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    calls[frame % calls.size()]();
+    if (frame == early_frames) {
+      early = frame_pool().statistics().reserved;
+    }
+  }
+  const pm::PoolStatistics last = frame_pool().statistics();
+  stream.synchronize();
+  const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+  const auto note = [](const char* name, std::size_t number) {
+    return name + std::to_string(number);
+  };
+  return {time.count() / frames, note("frames=", frames) + note(" peak=", last.peak_used) +
+                                     note(" reserved_early=", early) +
+                                     note(" reserved_last=", last.reserved) +
+                                     note(" other_buffers=", other_buffers() - others_before)};
+}
+
 }  // namespace
 
 void exp_sum_cases(Cases& cases) {
@@ -52,6 +101,14 @@ void exp_sum_cases(Cases& cases) {
                               binder<Bytes, Bytes, Floats>(five_calls<false>)});
   define<Bytes, Bytes, Floats>(cases, "exp_sum_divide", fused_with_divisions, reference).rounds =
       true;
+}
+
+void pipeline_cases(Cases& cases) {
+  Case& loop = define<Bytes, Bytes, Floats>(cases, "frame_loop", pooled_frame, reference);
+  loop.rounds = true;
+  loop.frames = {{"1080p", {1920, 1080}}};
+  loop.layouts = {Layout::whole};
+  loop.contenders.front().long_run = watch_pool;
 }
 
 }  // namespace bench

@@ -45,7 +45,9 @@ void preprocess_cases(Cases& cases) {
   added.name = "preprocess 64x224x224";
   added.operation = "preprocess";
   added.own_buffers = buffers();
-  added.contenders.push_back({"pitchmat", Contender::Kind::pitchmat, bind_batch});
+  added.frames = {{"1080p", {1920, 1080}}};
+  added.layouts = {Layout::whole};
+  added.contenders.emplace_back("pitchmat", Contender::Kind::pitchmat, bind_batch);
 }
 
 }  // namespace bench

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -15,6 +14,7 @@ namespace bench {
 namespace {
 
 using Numbers = std::vector<double>;
+using Elements = std::vector<Repeated>;
 
 /// Appends the case that times `function(source, answer, stream)`, which stores `count` numbers.
 template <class T, class Function>
@@ -22,8 +22,10 @@ Case& define_reduction(Cases& cases, const std::string& operation, int count, Fu
                        ReductionReference reference) {
   const auto bind = [=](const Images& images, const pm::Stream& stream) -> Call {
     const auto source = handle<pm::Mat<T>>(images.a, stream);
-    const Image numbers{
-        answer_buffer(Depth::f64, stream), count * sizeof(double), {count, 1}, {Depth::f64, 1}};
+    const Image numbers{answer_buffer(number_in<double>, stream),
+                        count * sizeof(double),
+                        {count, 1},
+                        {Depth::f64, 1}};
     const auto to = handle<pm::Mat<double>>(numbers, stream);
     return [function, source, to, &stream] { function(source, to, stream); };
   };
@@ -32,7 +34,7 @@ Case& define_reduction(Cases& cases, const std::string& operation, int count, Fu
   added.operands.a = detail::operand_of<pm::Mat<T>>();
   added.name = operation + " " + added.operands.a.format.name();
   added.reduction = std::move(reference);
-  added.contenders.push_back({"pitchmat", Contender::Kind::pitchmat, bind});
+  added.contenders.emplace_back("pitchmat", Contender::Kind::pitchmat, bind);
   return added;
 }
 
@@ -41,16 +43,21 @@ void reduce_cases_of(Cases& cases) {
   const auto sum = [](const auto& a, const auto& to, const pm::Stream& stream) {
     pm::sum(a, to, stream);
   };
-  define_reduction<T>(cases, "sum", 1, sum, [](const Numbers& values) {
-    return Numbers{std::accumulate(values.begin(), values.end(), 0.0)};
+  define_reduction<T>(cases, "sum", 1, sum, [](const Elements& elements) {
+    double total = 0;
+    for (const auto [value, times] : elements) {
+      total += value * static_cast<double>(times);
+    }
+    return Numbers{total};
   }).rounds = std::is_floating_point_v<T>;
 
   const auto min_max = [](const auto& a, const auto& to, const pm::Stream& stream) {
     pm::min_max(a, to, stream);
   };
-  define_reduction<T>(cases, "min_max", 2, min_max, [](const Numbers& values) {
-    const auto [low, high] = std::minmax_element(values.begin(), values.end());
-    return Numbers{*low, *high};
+  define_reduction<T>(cases, "min_max", 2, min_max, [](const Elements& elements) {
+    const auto less = [](Repeated a, Repeated b) { return a.value < b.value; };
+    const auto [low, high] = std::minmax_element(elements.begin(), elements.end(), less);
+    return Numbers{low->value, high->value};
   });
 }
 

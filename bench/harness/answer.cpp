@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cmath>
-#include <cstring>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -17,7 +17,7 @@ using Bytes = std::array<std::byte, 64>;
 
 struct Answer {
   pm::Mat<std::uint8_t> memory{pm::Size{sizeof(Bytes), 1}};
-  Depth depth = Depth::f64;
+  ReadNumber read = nullptr;
 };
 
 Answer& answer() {
@@ -25,24 +25,27 @@ Answer& answer() {
   return only;
 }
 
-double load(const std::byte* at, Depth depth) {
-  return with_depth(depth, [at](auto value) {
-    std::memcpy(&value, at, sizeof(value));
-    return static_cast<double>(value);
-  });
-}
-
-std::vector<double> source_values(const Job& job, const Pattern& pattern) {
-  const Format format = job.what->operands.a.format;
+/// The source repeats its pattern, so it is enough to count how often each element of that is met.
+std::vector<Repeated> source_values(const Job& job, const Pattern& pattern) {
+  const auto [depth, channels] = job.what->operands.a.format;
   const pm::Rect region = job.region(0);
-  const std::size_t element = bytes_of(format.depth);
-  const std::size_t row_bytes = format.bytes() * region.width;
-  std::vector<double> values;
-  values.reserve(row_bytes / element * region.height);
-  for (std::size_t y = region.y; y < static_cast<std::size_t>(region.y) + region.height; ++y) {
-    const std::size_t first = ((y * job.frame.size.width) + region.x) * format.bytes();
-    for (std::size_t offset = 0; offset < row_bytes; offset += element) {
-      values.push_back(load(pattern.at(first + offset), format.depth));
+  const std::size_t period = Pattern::period / bytes_of(depth);
+  const std::size_t row = static_cast<std::size_t>(job.parent(0).width) * channels;
+  std::vector<std::int64_t> change(period);  // From the count of the element before.
+  for (std::size_t y = 0; y < static_cast<std::size_t>(region.height); ++y) {
+    const std::size_t first = ((y + region.y) * row) + (std::size_t{1} * region.x * channels);
+    const std::size_t end = first + (std::size_t{1} * region.width * channels);
+    change[0] += static_cast<std::int64_t>((end / period) - (first / period));
+    ++change[first % period];
+    --change[end % period];
+  }
+  std::vector<Repeated> values;
+  values.reserve(period);
+  std::int64_t times = 0;
+  for (std::size_t i = 0; i < period; ++i) {
+    times += change[i];
+    if (times != 0) {
+      values.push_back({load(pattern.at(i * bytes_of(depth)), depth), times});
     }
   }
   return values;
@@ -50,10 +53,10 @@ std::vector<double> source_values(const Job& job, const Pattern& pattern) {
 
 }  // namespace
 
-std::byte* answer_buffer(Depth depth, const pm::Stream& stream) {
+std::byte* answer_buffer(ReadNumber read, const pm::Stream& stream) {
   // Not zero, which is the right minimum of most frames.
   static const std::vector<std::byte> stale(sizeof(Bytes), std::byte{0x55});
-  answer().depth = depth;
+  answer().read = read;
   std::uint8_t* buffer = answer().memory.data();
   driver::copy(stale.data(), Memory::ordinary, buffer, Memory::device, stale.size(), stream);
   return reinterpret_cast<std::byte*>(buffer);
@@ -66,7 +69,7 @@ void check_answer(const Job& job, const Rotation& rotation, const pm::Stream& st
   stream.synchronize();
   const auto expected = job.what->reduction(source_values(job, *rotation.strips.a.pattern));
   for (std::size_t i = 0; i < expected.size(); ++i) {
-    const double found = load(&bytes[i * bytes_of(answer().depth)], answer().depth);
+    const double found = answer().read(bytes.data(), i);
     const double allowance = job.what->rounds ? 1e-6 * std::abs(expected[i]) : 0;
     if (!(std::abs(found - expected[i]) <= allowance)) {
       throw std::runtime_error("wrong result: number " + std::to_string(i) + " is " +

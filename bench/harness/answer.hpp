@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <cstring>
+
 #include "harness/job.hpp"
 #include "harness/workspace.hpp"
 
@@ -7,8 +10,18 @@
 
 namespace bench {
 
-/// Clears that buffer, and notes the depth that the contender being bound will write to it.
-std::byte* answer_buffer(Depth depth, const pm::Stream& stream);
+using ReadNumber = double (*)(const std::byte* numbers, std::size_t index);
+
+/// Reads an array of `T`.
+template <class T>
+double number_in(const std::byte* numbers, std::size_t index) {
+  T value{};
+  std::memcpy(&value, numbers + (index * sizeof(T)), sizeof(T));
+  return static_cast<double>(value);
+}
+
+/// Clears that buffer, and notes how to read what the contender being bound will write to it.
+std::byte* answer_buffer(ReadNumber read, const pm::Stream& stream);
 
 /// Compares the buffer, after one call on the first set, with the case's `reduction` of the whole
 /// region. Throws `std::runtime_error` with the first wrong number.

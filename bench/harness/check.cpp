@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <sstream>
 #include <stdexcept>
@@ -15,13 +14,6 @@ namespace {
 
 constexpr int edge_pixels = 40;  // More than two 16-byte packs of the narrowest pixel.
 constexpr int pixel_interval = 37;
-
-double load(const std::byte* at, Depth depth) {
-  return with_depth(depth, [at](auto value) {
-    std::memcpy(&value, at, sizeof(value));
-    return static_cast<double>(value);
-  });
-}
 
 double stored_as(Depth depth, double value) {
   return with_depth(depth, [value](auto zero) -> double {
@@ -57,9 +49,13 @@ Expected expect(const Job& job, const Rotation& rotation, int x, int y, int chan
     if (const Operand& operand = what.operands[index]) {
       const auto [depth, channels] = operand.format;
       const pm::Rect region = job.region(index);
-      const std::size_t row = y - target.y + region.y;
-      const std::size_t pixel = (row * job.frame.size.width) + (x - target.x + region.x);
-      const std::size_t element = (pixel * channels) + (channel % channels);
+      Place place{x - target.x, y - target.y, channel};
+      if (what.source_of && index != Images::out_index) {
+        place = what.source_of(place, region.size());
+      }
+      const std::size_t row = place.y + region.y;
+      const std::size_t pixel = (row * job.parent(index).width) + (place.x + region.x);
+      const std::size_t element = (pixel * channels) + (place.channel % channels);
       before[index] = load(rotation.strips[index].pattern->at(element * bytes_of(depth)), depth);
     }
   }
@@ -74,7 +70,7 @@ Expected expect(const Job& job, const Rotation& rotation, int x, int y, int chan
 }  // namespace
 
 void check_result(const Job& job, const Rotation& rotation, const pm::Stream& stream) {
-  const auto [width, height] = job.frame.size;
+  const auto [width, height] = job.parent(Images::out_index);
   const auto [depth, channels] = job.what->operands.out.format;
   const Rotation::Strip& out = rotation.strips.out;
   std::vector<std::byte> row(bytes_of(depth) * channels * width);

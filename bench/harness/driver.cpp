@@ -31,18 +31,14 @@ void clear_error() {}
 
 #else
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(status));
-  }
-}
-
 Call bind_rows(const Rows& rows, Memory from, Memory to, const pm::Stream& stream) {
   const bool from_device = from == Memory::device;
   const cudaMemcpyKind kind =
       to == Memory::device ? (from_device ? cudaMemcpyDeviceToDevice : cudaMemcpyHostToDevice)
                            : (from_device ? cudaMemcpyDeviceToHost : cudaMemcpyHostToHost);
-  if (rows.from_pitch == rows.bytes && rows.to_pitch == rows.bytes) {
+  const bool pageable_image =
+      rows.count > 1 && (from == Memory::ordinary || to == Memory::ordinary);
+  if (rows.from_pitch == rows.bytes && rows.to_pitch == rows.bytes && !pageable_image) {
     return [rows, kind, handle = stream.get()] {
       check(cudaMemcpyAsync(rows.to, rows.from, rows.bytes * rows.count, kind, handle));
     };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -56,6 +57,14 @@ inline std::size_t bytes_of(Depth depth) {
   return with_depth(depth, [](auto zero) { return sizeof(zero); });
 }
 
+/// The element of that depth at an address.
+inline double load(const std::byte* at, Depth depth) {
+  return with_depth(depth, [at](auto value) {
+    std::memcpy(&value, at, sizeof(value));
+    return static_cast<double>(value);
+  });
+}
+
 /// "8U", "32F".
 inline std::string name_of(Depth depth) {
   return std::to_string(8 * bytes_of(depth)) + (depth < Depth::f32 ? "U" : "F");
@@ -89,6 +98,14 @@ struct Image {
   [[nodiscard]] std::size_t row_bytes() const { return format.bytes() * size.width; }
   [[nodiscard]] std::size_t pixels() const { return static_cast<std::size_t>(size.area()); }
   [[nodiscard]] std::size_t elements() const { return pixels() * format.channels; }
+
+  /// One of the `count` planes that lie one below another in it.
+  [[nodiscard]] Image plane(int index, int count) const {
+    Image part = *this;
+    part.size.height /= count;
+    part.data += pitch * part.size.height * index;
+    return part;
+  }
 };
 
 /// One `T` for each operand that an operation may have.

@@ -2,34 +2,59 @@
 
 namespace bench {
 
+namespace {
+
+constexpr int padding_pixels = 64;
+
+pm::Size oriented(pm::Size size, const Operand& operand) {
+  const int height = size.height * operand.planes;
+  return operand.transposed ? pm::Size{height, size.width} : pm::Size{size.width, height};
+}
+
+}  // namespace
+
 const char* name_of(Layout layout) {
-  return layout == Layout::whole ? "whole" : layout == Layout::roi ? "roi" : "shifted";
+  constexpr const char* names[] = {"whole", "roi", "shifted", "padded"};
+  return names[static_cast<int>(layout)];
 }
 
 std::string Job::key() const {
   return what->name + "," + frame.name + "," + name_of(layout);
 }
 
+pm::Size Job::parent(int operand) const {
+  pm::Size size = oriented(frame.size, what->operands[operand]);
+  if (layout == Layout::padded) {
+    size.width += padding_pixels - (size.width % padding_pixels);
+  }
+  return size;
+}
+
 pm::Rect Job::region(int operand) const {
-  const auto [width, height] = frame.size;
-  if (layout == Layout::whole) {
-    return {0, 0, width, height};
-  }
+  pm::Point origin{0, 0};
+  pm::Size size = frame.size;
   if (layout == Layout::roi) {
-    return {1, 1, width - 1, height - 1};
+    origin = {1, 1};
+    size = {size.width - 1, size.height - 1};
+  } else if (layout == Layout::shifted) {
+    origin = {operand == Images::out_index ? 0 : operand + 1, 1};
+    size = {size.width - 3, size.height - 1};
   }
-  const int column = operand == Images::out_index ? 0 : operand + 1;
-  return {column, 1, width - 3, height - 1};
+  size = oriented(size, what->operands[operand]);
+  return {origin.x, origin.y, size.width, size.height};
 }
 
 Traffic Job::traffic() const {
   if (what->own_buffers) {
     return {what->own_buffers->bytes, 0, 0};
   }
-  const auto pixels = static_cast<std::size_t>(region(0).size().area());
-  const auto& [a, b, mask, out] = what->operands;
-  const std::size_t read = pixels * (a.format.bytes() + b.format.bytes() + mask.format.bytes());
-  const std::size_t written = pixels * out.format.bytes();
+  const auto bytes = [&](int operand) {
+    return what->operands[operand].format.bytes() * region(operand).size().area();
+  };
+  const Operand& a = what->operands.a;
+  const Operand& out = what->operands.out;
+  const std::size_t read = bytes(0) + bytes(1) + bytes(2);
+  const std::size_t written = bytes(Images::out_index);
   if (!what->crosses_bus()) {
     return {read + (written * (what->reads_destination() ? 2 : 1)), 0, 0};
   }
@@ -38,24 +63,27 @@ Traffic Job::traffic() const {
   return {0, up ? read : 0, down ? written : 0};
 }
 
-std::vector<Job> jobs_of(const Cases& cases) {
-  const Frame frames[] = {{"2160p", {3840, 2160}},
-                          {"1080p", {1920, 1080}},
-                          {"1280x1024", {1280, 1024}},
-                          {"720p", {1280, 720}},
-                          {"VGA", {640, 480}}};
+std::vector<Job> jobs_of(const Cases& cases, bool all_sizes) {
+  std::vector<Frame> frames{{"2160p", {3840, 2160}}, {"1080p", {1920, 1080}}};
+  if (all_sizes) {
+    frames.insert(frames.end(), {frame_of(1280, 1024), {"720p", {1280, 720}}, {"VGA", {640, 480}}});
+  }
   std::vector<Job> jobs;
+  const auto add = [&](const Case& what, const Frame& frame) {
+    for (const Layout layout : what.layouts) {
+      jobs.push_back({&what, frame, layout});
+    }
+  };
   for (const Frame& frame : frames) {
     for (const Case& what : cases) {
-      if (what.own_buffers) {
-        if (what.own_buffers->size == frame.name) {
-          jobs.push_back({&what, frame, Layout::whole});
-        }
-        continue;
+      if (what.frames.empty()) {
+        add(what, frame);
       }
-      for (const Layout layout : what.layouts) {
-        jobs.push_back({&what, frame, layout});
-      }
+    }
+  }
+  for (const Case& what : cases) {
+    for (const Frame& frame : what.frames) {
+      add(what, frame);
     }
   }
   return jobs;

@@ -8,11 +8,6 @@
 
 namespace bench {
 
-struct Frame {
-  std::string name;
-  pm::Size size;
-};
-
 /// The bytes that one call has to move.
 struct Traffic {
   std::size_t on_device = 0;  ///< Read plus written. Zero if anything crosses the bus.
@@ -31,7 +26,10 @@ struct Job {
   /// "op,size,layout": the start of its rows, and what the filter sees.
   [[nodiscard]] std::string key() const;
 
-  /// The part of the frame that an operand covers.
+  /// The packed matrix that an operand is a region of.
+  [[nodiscard]] pm::Size parent(int operand) const;
+
+  /// The part of its parent that an operand covers.
   [[nodiscard]] pm::Rect region(int operand) const;
 
   /// Each input read once and the output written once. A masked or accumulating one is read too.
@@ -40,7 +38,8 @@ struct Job {
 
 const char* name_of(Layout layout);
 
-/// Every case in each of its layouts at every size, the largest first.
-std::vector<Job> jobs_of(const Cases& cases);
+/// Every case in each of its layouts: at 2160p, at 1080p, if asked at the smaller video sizes, and
+/// then the cases that have sizes of their own.
+std::vector<Job> jobs_of(const Cases& cases, bool all_sizes);
 
 }  // namespace bench

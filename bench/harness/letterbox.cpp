@@ -131,7 +131,7 @@ const std::array<Crop, count>& crops() {
 }
 
 OwnBuffers buffers() {
-  return {"1080p", bytes_moved(), prepare, check};
+  return {bytes_moved(), prepare, check};
 }
 
 }  // namespace bench::letterbox

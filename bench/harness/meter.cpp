@@ -1,6 +1,10 @@
 #include "harness/meter.hpp"
 
-#include <vector>
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <stdexcept>
 
 #include "harness/answer.hpp"
 #include "harness/check.hpp"
@@ -9,12 +13,96 @@
 #include "harness/timing.hpp"
 
 namespace bench {
+namespace {
 
-double Meter::measure(const Job& job, const Contender& contender) {
-  if (job.what->own_buffers) {
-    return measure_on(*job.what->own_buffers, contender);
+using Kind = Contender::Kind;
+
+/// Differences of a tenth of a microsecond on the host need more rounds than a kernel's time does.
+constexpr int host_bound_rounds = 51;
+
+}  // namespace
+
+void Meter::measure(const Job& job, std::vector<Entry>& entries) {
+  std::vector<Entry*> together;
+  for (Entry& entry : entries) {
+    if (entry.contender.kind == Kind::limit) {
+      attempt(entry, [&] { entry.figure.us = limit(job); });
+    } else if (entry.contender.runs_alone()) {
+      measure_together(job, {&entry});
+    } else {
+      together.push_back(&entry);
+    }
   }
-  const bool on_cpu = contender.kind == Contender::Kind::cpu_peer;
+  measure_together(job, together);
+}
+
+void Meter::attempt(Entry& entry, const std::function<void()>& step) {
+  if (!entry.error.empty()) {
+    return;
+  }
+  announce_(entry);
+  try {
+    step();
+  } catch (const std::exception& error) {
+    entry.error = error.what();
+    if (!driver::recover(stream_)) {
+      throw DeviceLost(entry.error);
+    }
+  }
+}
+
+void Meter::measure_together(const Job& job, const std::vector<Entry*>& entries) {
+  std::vector<std::shared_ptr<void>> kept;
+  std::vector<Timer> timers(entries.size());
+  std::size_t next_set = 0;
+  const auto for_each_entry = [&](auto step) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      attempt(*entries[i], [&] { step(entries[i]->contender, timers[i], entries[i]->figure); });
+    }
+  };
+  for_each_entry([&](const Contender& contender, Timer& timer, Figure& figure) {
+    if (contender.setting) {
+      kept.push_back(contender.setting());
+    }
+    std::vector<Call> calls = checked_calls(job, contender, kept);
+    if (rounds_ != 0 && contender.long_run) {
+      figure = contender.long_run(calls, stream_);
+    } else if (rounds_ != 0) {
+      timer = Timer(std::move(calls), next_set, stream_);
+    }
+  });
+  if (rounds_ == 0 || entries.empty() || entries.front()->contender.long_run) {
+    return;
+  }
+  const int rounds = job.what->host_bound ? std::max(rounds_, host_bound_rounds) : rounds_;
+  for (int round = 0; round < rounds; ++round) {
+    for_each_entry([](const Contender&, Timer& timer, Figure&) { timer.run_round(); });
+  }
+  for_each_entry([](const Contender& contender, const Timer& timer, Figure& figure) {
+    figure.us = timer.median_us();
+    if (contender.kind == Kind::pitchmat) {
+      char note[32];
+      std::snprintf(note, sizeof(note), "heap=%.3g", timer.heap_allocations());
+      figure.notes = note;
+    }
+  });
+}
+
+std::vector<Call> Meter::checked_calls(const Job& job, const Contender& contender,
+                                       std::vector<std::shared_ptr<void>>& kept) {
+  if (const auto& own = job.what->own_buffers) {
+    const OwnBuffers::Sets sets = own->prepare(workspace_.rotation_bytes(), stream_);
+    kept.push_back(sets.owner);
+    return bind_all(
+        sets.images.size(),
+        [&](std::size_t set) { return contender.bind(sets.images[set], stream_); },
+        [&] {
+          if (own->check != nullptr) {
+            own->check(sets.images.front(), contender.kind, stream_);
+          }
+        });
+  }
+  const bool on_cpu = contender.kind == Kind::cpu_peer;
   const bool staged = job.what->with_transfers && !on_cpu;
   const Memory memory = on_cpu ? Memory::ordinary : staged ? Memory::pinned : Memory::device;
   const Rotation rotation = workspace_.prepare(job, memory, stream_);
@@ -23,31 +111,23 @@ double Meter::measure(const Job& job, const Contender& contender) {
     return staged ? bind_with_transfers(contender, rotation.sets[set], staging.sets[set], stream_)
                   : contender.bind(rotation.sets[set], stream_);
   };
+  return bind_all(rotation.sets.size(), bind, [&] {
+    if (contender.kind != Kind::baseline) {
+      (job.what->reduction ? check_answer : check_result)(job, rotation, stream_);
+    }
+  });
+}
 
+std::vector<Call> Meter::bind_all(std::size_t sets, const std::function<Call(std::size_t)>& bind,
+                                  const std::function<void()>& check) {
   std::vector<Call> calls{bind(0)};
   calls.front()();
   stream_.synchronize();
-  (job.what->reduction ? check_answer : check_result)(job, rotation, stream_);
-  if (rounds_ == 0) {
-    return 0;
-  }
-  while (calls.size() < rotation.sets.size()) {
+  check();
+  while (rounds_ != 0 && calls.size() < sets) {
     calls.push_back(bind(calls.size()));
   }
-  return time_calls(calls, rounds_, stream_);
-}
-
-double Meter::measure_on(const OwnBuffers& buffers, const Contender& contender) {
-  const OwnBuffers::Sets sets = buffers.prepare(workspace_.rotation_bytes(), stream_);
-  std::vector<Call> calls;
-  calls.reserve(sets.images.size());
-  for (const Images& images : sets.images) {
-    calls.push_back(contender.bind(images, stream_));
-  }
-  calls.front()();
-  stream_.synchronize();
-  buffers.check(sets.images.front(), contender.kind, stream_);
-  return rounds_ == 0 ? 0 : time_calls(calls, rounds_, stream_);
+  return calls;
 }
 
 double Meter::limit(const Job& job) {
@@ -77,8 +157,18 @@ double Meter::flat_copy(Memory from, Memory to, std::size_t bytes) {
   const auto bind = [](const Images& images, const pm::Stream& stream) {
     return driver::bind_copy(images.a, images.out, stream);
   };
-  const double time =
-      measure({&copy, {"", {line, lines}}, Layout::whole}, {"limit", Contender::Kind::limit, bind});
+  std::vector<std::shared_ptr<void>> kept;
+  std::vector<Call> calls = checked_calls({&copy, {"", {line, lines}}, Layout::whole},
+                                          {"limit", Kind::limit, bind}, kept);
+  if (rounds_ == 0) {
+    return flat_copies_[key];
+  }
+  std::size_t next_set = 0;
+  Timer timer(std::move(calls), next_set, stream_);
+  for (int round = 0; round < rounds_; ++round) {
+    timer.run_round();
+  }
+  const double time = timer.median_us();
   flat_copies_.emplace(key, time);
   return time;
 }

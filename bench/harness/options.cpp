@@ -29,15 +29,19 @@ int number(const std::string& option, const std::string& text, int least) {
 
 const char* const Options::usage = R"(usage: bench [options] [FILTER]
 
-Checks and times pitchmat, the same-bytes copy limit and the peers. Prints the CSV
-op,size,layout,who,us,GB/s on standard output, and a summary on standard error.
+Checks and times pitchmat, the same-bytes copy limit and the peers, and prints the CSV
+op,size,layout,who,us,GB/s,notes. report.py, chart.py and compare.py read it.
 
-  FILTER         a regular expression, sought in "op,size,layout": 2160p, '^copy.*1080p,roi'
-  --who REGEX    only these contenders: 'pitchmat|limit'
-  --list         print the jobs and their contenders, and run nothing
-  --check        check the results, and time nothing
-  --rounds N     take the median of N rounds (default and least: 7)
-  --rotation MB  rotate buffers through this much memory (default 512; less measures the cache)
+  FILTER          a regular expression, sought in "op,size,layout": 2160p, '^copy.*1080p,roi'
+  --family REGEX  only the families that match in full: 'fill|copy'; --list names them
+  --who REGEX     only these contenders: 'pitchmat|limit'
+  --all-sizes     also 1280x1024, 720p and VGA
+  --cpu           also OpenCV on the CPU
+  --list          print the jobs and their contenders, and run nothing
+  --check         check the results, and time nothing
+  --rounds N      take the median of N rounds (default and least: 7)
+  --rotation MB   rotate buffers through this much memory (default 512; less measures the cache)
+  --in-process    for a profiler or debugger: start no worker, and stop at the first crash
 
 Exits with 1 if pitchmat failed or gave a wrong result, and 2 on bad usage.
 )";
@@ -60,6 +64,14 @@ Options Options::parse(int count, const char* const* arguments) {
       options.list = true;
     } else if (argument == "--check") {
       check_only = true;
+    } else if (argument == "--all-sizes") {
+      options.all_sizes = true;
+    } else if (argument == "--cpu") {
+      options.cpu = true;
+    } else if (argument == "--in-process") {
+      options.in_process = true;
+    } else if (argument == "--family") {
+      options.family = pattern(value());
     } else if (argument == "--who") {
       options.who = pattern(value());
     } else if (argument == "--rounds") {

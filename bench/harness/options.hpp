@@ -8,9 +8,13 @@ namespace bench {
 /// The command line.
 struct Options {
   std::regex filter{""};
+  std::regex family{".*"};
   std::regex who{""};
   int rounds = 7;  ///< 0 to check only.
   std::size_t rotation_bytes = std::size_t{512} << 20;
+  bool all_sizes = false;
+  bool cpu = false;
+  bool in_process = false;
   bool list = false;
   bool help = false;
 

@@ -3,44 +3,53 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstddef>
+#include <utility>
+
+#include "harness/heap.hpp"
 
 namespace bench {
 namespace {
 
 /// The first launch and the last wait add about 10 us to a round, which is under 1% of this.
-constexpr double round_us = 1500;
-
-int calls_in_round(double call_us) {
-  return static_cast<int>(std::ceil(round_us / std::max(call_us, 0.1)));
-}
+constexpr double round_us = 1200;
 
 }  // namespace
 
-double time_calls(const std::vector<Call>& calls, int rounds, const pm::Stream& stream) {
-  std::size_t next = 0;
-  const auto run = [&](int count) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < count; ++i) {
-      next = (next + 1) % calls.size();
-      calls[next]();
-    }
-    stream.synchronize();
-    const auto elapsed = std::chrono::steady_clock::now() - start;
-    return std::chrono::duration<double, std::micro>(elapsed).count() / count;
-  };
+Timer::Timer(std::vector<Call> calls, std::size_t& next_set, const pm::Stream& stream)
+    : calls_(std::move(calls)), next_set_(&next_set), stream_(&stream) {
+  run_for(1);
+  run_for(round_us / 2);
+  calls_made_ = 0;
+  heap_allocations_ = 0;
+}
 
-  double call_us = run(calls_in_round(run(1)));
-  std::vector<double> times(static_cast<std::size_t>(rounds));
-  int count = 0;
-  // A stall during the warm-up makes the rounds too short, and then they are run again.
-  while (2 * count < calls_in_round(call_us)) {
-    count = calls_in_round(call_us);
-    std::generate(times.begin(), times.end(), [&] { return run(count); });
-    std::sort(times.begin(), times.end());
-    call_us = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+void Timer::run_round() {
+  rounds_.push_back(run_for(round_us));
+}
+
+double Timer::median_us() const {
+  std::vector<double> times = rounds_;
+  std::sort(times.begin(), times.end());
+  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+double Timer::run_for(double us) {
+  // By the fastest run so far, so that a stall does not make the later rounds too short.
+  const auto count = static_cast<int>(std::ceil(us / std::max(fastest_us_, 0.02)));
+  const std::size_t heap_before = heap_allocations_so_far();
+  std::size_t set = *next_set_ % calls_.size();
+  const auto start = std::chrono::steady_clock::now();
+  for (int i = 0; i < count; ++i) {
+    set = set + 1 == calls_.size() ? 0 : set + 1;
+    calls_[set]();
   }
-  return call_us;
+  heap_allocations_ += heap_allocations_so_far() - heap_before;
+  stream_->synchronize();
+  const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+  *next_set_ = set;
+  calls_made_ += count;
+  fastest_us_ = std::min(fastest_us_, time.count() / count);
+  return time.count() / count;
 }
 
 }  // namespace bench

@@ -11,12 +11,16 @@ std::size_t divide_up(std::size_t a, std::size_t b) {
 
 /// Enough sets to fill the rotation, and two at least, so no call meets the last one's buffers.
 std::size_t count_sets(const Job& job, std::size_t rotation_bytes) {
-  std::size_t pixel_bytes = 0;
+  constexpr std::size_t cache_line = 128;
+  std::size_t bytes = 0;
   for (int index = 0; index < Images::count; ++index) {
-    pixel_bytes += job.what->operands[index].format.bytes();
+    const std::size_t pixel = job.what->operands[index].format.bytes();
+    const pm::Rect region = job.region(index);
+    // A narrow row takes a whole line of the cache, unless the next row shares it.
+    const std::size_t row = std::max(pixel * region.width, cache_line);
+    bytes += std::min(row, pixel * job.parent(index).width) * region.height;
   }
-  const auto pixels = static_cast<std::size_t>(job.region(0).size().area());
-  return std::max<std::size_t>(2, divide_up(rotation_bytes, pixel_bytes * pixels));
+  return job.what->host_bound ? 2 : std::max<std::size_t>(2, divide_up(rotation_bytes, bytes));
 }
 
 }  // namespace
@@ -37,9 +41,10 @@ Rotation Workspace::carve(const Job& job, Memory memory, bool staging, const pm:
     if (!operand) {
       continue;
     }
-    const std::size_t pitch = operand.format.bytes() * job.frame.size.width;
+    const pm::Size parent = job.parent(index);
+    const std::size_t pitch = operand.format.bytes() * parent.width;
     const std::size_t stride =
-        divide_up(pitch * job.frame.size.height, Arena::alignment) * Arena::alignment;
+        divide_up(pitch * parent.height, Arena::alignment) * Arena::alignment;
     const std::size_t first_bytes = stride + pitch;
     const std::size_t all_bytes = (stride * rotation.sets.size()) + pitch;
     const bool is_out = index == Images::out_index;

@@ -1,7 +1,6 @@
 #include "peers/cub.hpp"
 
-namespace bench {
-namespace cub_peer {
+namespace bench::BENCH_CUB {
 
 template <class P>
 struct Constant {
@@ -100,10 +99,7 @@ Binder from_depth(const Case& what) {
   return nullptr;
 }
 
-}  // namespace cub_peer
-
-Binder cub_binder(const Case& what) {
-  using namespace cub_peer;
+Binder plain_binder(const Case& what) {
   if (what.operation == "set") {
     return with_depth(what.operands.out.format.depth,
                       [&](auto zero) { return fill<decltype(zero)>(what); });
@@ -115,4 +111,14 @@ Binder cub_binder(const Case& what) {
                     [&](auto zero) { return from_depth<decltype(zero)>(what); });
 }
 
-}  // namespace bench
+Binder binder(const Case& what, Layout layout) {
+  if (what.reduction) {
+    return reduce_binder(what);
+  }
+  if (layout != Layout::whole) {
+    return nullptr;
+  }
+  return what.masked() ? masked_binder(what) : plain_binder(what);
+}
+
+}  // namespace bench::BENCH_CUB

@@ -3,15 +3,15 @@
 #include <cstddef>
 #include <cub/device/device_transform.cuh>
 #include <cuda/std/tuple>
-#include <stdexcept>
 #include <type_traits>
 
-#include "peers/peers.hpp"
+#include "harness/driver.hpp"
+#include "peers/cub_build.hpp"
 #include "pitchmat/core/saturate.hpp"
 
 // What the plain and the masked cases share: the functors, and the call of DeviceTransform.
 
-namespace bench::cub_peer {
+namespace bench::BENCH_CUB {
 
 /// The float type that pitchmat works in for these depths.
 template <class... T>
@@ -82,13 +82,10 @@ Binder transform(Functor functor) {
     const auto count =
         static_cast<int>(images.out.pixels() * images.out.format.bytes() / sizeof(Out));
     return [functor, inputs, out, count, handle = stream.get()] {
-      const cudaError_t status =
-          cub::DeviceTransform::Transform(inputs, out, count, functor, handle);
-      if (status != cudaSuccess) {
-        throw std::runtime_error(cudaGetErrorString(status));
-      }
+      driver::check(
+          CUB_NS_QUALIFIER::DeviceTransform::Transform(inputs, out, count, functor, handle));
     };
   };
 }
 
-}  // namespace bench::cub_peer
+}  // namespace bench::BENCH_CUB

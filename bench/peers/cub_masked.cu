@@ -3,8 +3,7 @@
 // A transform writes every pixel, so under a mask it writes the unselected ones back as they were.
 // That is the faster way, and one that pitchmat's rule for masks does not allow it.
 
-namespace bench {
-namespace cub_peer {
+namespace bench::BENCH_CUB {
 
 template <class P>
 struct MaskedFill {
@@ -61,12 +60,10 @@ Binder from_channels(const Case& what) {
   });
 }
 
-}  // namespace cub_peer
-
-Binder cub_masked_binder(const Case& what) {
+Binder masked_binder(const Case& what) {
   const Operand& first = what.operands.a ? what.operands.a : what.operands.out;
   return with_depth(first.format.depth,
-                    [&](auto zero) { return cub_peer::from_channels<decltype(zero)>(what); });
+                    [&](auto zero) { return from_channels<decltype(zero)>(what); });
 }
 
-}  // namespace bench
+}  // namespace bench::BENCH_CUB

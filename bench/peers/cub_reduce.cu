@@ -7,17 +7,16 @@
 #include <cub/device/device_reduce.cuh>
 #include <limits>
 #include <memory>
-#include <stdexcept>
 #include <type_traits>
 
 #include "harness/answer.hpp"
-#include "peers/peers.hpp"
+#include "harness/driver.hpp"
+#include "peers/cub_build.hpp"
 #include "pitchmat/memory/mat.hpp"
 
 // cub::DeviceReduce over a bare pointer if the image is continuous, else through an iterator.
 
-namespace bench {
-namespace cub_peer {
+namespace bench::BENCH_CUB {
 
 template <class T>
 struct Pitched {
@@ -34,7 +33,7 @@ struct Pitched {
 template <class T>
 struct Sum {
   using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
-  static constexpr Depth answer_depth = Depth::f64;
+  using Answer = double;
 
   struct ToDouble {
     __host__ __device__ double operator()(Total total) const { return static_cast<double>(total); }
@@ -43,16 +42,16 @@ struct Sum {
   template <class Input>
   static cudaError_t run(void* buffer, std::size_t& bytes, Input input, int count,
                          std::byte* answer, cudaStream_t stream) {
-    const auto out =
-        thrust::make_transform_output_iterator(reinterpret_cast<double*>(answer), ToDouble{});
-    return cub::DeviceReduce::Reduce(buffer, bytes, input, out, count, ::cuda::std::plus<>{},
-                                     Total{0}, stream);
+    const auto out = THRUST_NS_QUALIFIER::make_transform_output_iterator(
+        reinterpret_cast<double*>(answer), ToDouble{});
+    return CUB_NS_QUALIFIER::DeviceReduce::Reduce(buffer, bytes, input, out, count,
+                                                  ::cuda::std::plus<>{}, Total{0}, stream);
   }
 };
 
 template <class T>
 struct MinMax {
-  static constexpr Depth answer_depth = depth_of<T>;
+  using Answer = T;
 
   struct Span {
     T low;
@@ -73,16 +72,11 @@ struct MinMax {
   static cudaError_t run(void* buffer, std::size_t& bytes, Input input, int count,
                          std::byte* answer, cudaStream_t stream) {
     const Span none{std::numeric_limits<T>::max(), std::numeric_limits<T>::lowest()};
-    return cub::DeviceReduce::TransformReduce(buffer, bytes, input, reinterpret_cast<Span*>(answer),
-                                              count, Merge{}, Alone{}, none, stream);
+    return CUB_NS_QUALIFIER::DeviceReduce::TransformReduce(buffer, bytes, input,
+                                                           reinterpret_cast<Span*>(answer), count,
+                                                           Merge{}, Alone{}, none, stream);
   }
 };
-
-inline void check_status(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(status));
-  }
-}
 
 template <class T, class Reduction>
 Binder reduce() {
@@ -90,24 +84,24 @@ Binder reduce() {
   return [buffer](const Images& images, const pm::Stream& stream) -> Call {
     const Image& source = images.a;
     const auto count = static_cast<int>(source.elements());
-    std::byte* const answer = answer_buffer(Reduction::answer_depth, stream);
+    std::byte* const answer = answer_buffer(number_in<typename Reduction::Answer>, stream);
     const cudaStream_t handle = stream.get();
     const auto over = [&](auto input) -> Call {
       std::size_t needed = 0;
-      check_status(Reduction::run(nullptr, needed, input, count, answer, handle));
+      driver::check(Reduction::run(nullptr, needed, input, count, answer, handle));
       if (buffer->empty()) {
         *buffer = pm::Mat<std::uint8_t>(pm::Size{static_cast<int>(needed), 1});
       }
       return [buffer, input, count, answer, handle] {
         std::size_t bytes = buffer->row_bytes();
-        check_status(Reduction::run(buffer->data(), bytes, input, count, answer, handle));
+        driver::check(Reduction::run(buffer->data(), bytes, input, count, answer, handle));
       };
     };
     if (source.pitch == source.row_bytes()) {
       return over(source.as<const T>());
     }
-    return over(thrust::make_transform_iterator(
-        thrust::counting_iterator<unsigned>(0),
+    return over(THRUST_NS_QUALIFIER::make_transform_iterator(
+        THRUST_NS_QUALIFIER::counting_iterator<unsigned>(0),
         Pitched<T>{source.data, source.pitch, static_cast<unsigned>(source.size.width)}));
   };
 }
@@ -117,19 +111,17 @@ Binder reduce_of(const Case& what) {
   return what.operation == "sum" ? reduce<T, Sum<T>>() : reduce<T, MinMax<T>>();
 }
 
-}  // namespace cub_peer
-
-Binder cub_reduce_binder(const Case& what) {
+Binder reduce_binder(const Case& what) {
   switch (what.operands.a.format.depth) {
     case Depth::u8:
-      return cub_peer::reduce_of<std::uint8_t>(what);
+      return reduce_of<std::uint8_t>(what);
     case Depth::u16:
-      return cub_peer::reduce_of<std::uint16_t>(what);
+      return reduce_of<std::uint16_t>(what);
     case Depth::f32:
-      return cub_peer::reduce_of<float>(what);
+      return reduce_of<float>(what);
     default:
       return nullptr;
   }
 }
 
-}  // namespace bench
+}  // namespace bench::BENCH_CUB

@@ -21,7 +21,7 @@ Table image_functions(const Case& what) {
   const Plane b{&Images::b};
   const Plane mask{&Images::mask};
   const Plane out{&Images::out};
-  const Pixels size;
+  const Pixels size{};
   const Elements elements;
   const Color color = color_of(what.parameters);
   const auto weight = static_cast<float>(what.parameters[0]);
@@ -140,6 +140,44 @@ Table signal_functions(const Case& what) {
   };
 }
 
+Table rearrangements() {
+  const Plane a{&Images::a};
+  const Plane out{&Images::out};
+  const Pixels size{&Images::a};
+  const Pixels out_size{};
+  Table table{
+      {"transpose 8UC1", call(nppiTranspose_8u_C1R_Ctx, a, out, size)},
+      {"transpose 8UC3", call(nppiTranspose_8u_C3R_Ctx, a, out, size)},
+      {"transpose 8UC4", call(nppiTranspose_8u_C4R_Ctx, a, out, size)},
+      {"transpose 16UC1", call(nppiTranspose_16u_C1R_Ctx, a, out, size)},
+      {"transpose 16UC3", call(nppiTranspose_16u_C3R_Ctx, a, out, size)},
+      {"transpose 32FC1", call(nppiTranspose_32f_C1R_Ctx, a, out, size)},
+      {"transpose 32FC3", call(nppiTranspose_32f_C3R_Ctx, a, out, size)},
+  };
+  const auto planes = [&](const std::string& type, int count, auto* split, auto* merge) {
+    table["split " + type] = call(split, a, Planes{&Images::out, count}, size);
+    table["planar " + type] = table["split " + type];
+    table["merge " + type] = call(merge, Planes{&Images::a, count}, out, out_size);
+  };
+  planes("8UC3", 3, nppiCopy_8u_C3P3R_Ctx, nppiCopy_8u_P3C3R_Ctx);
+  planes("8UC4", 4, nppiCopy_8u_C4P4R_Ctx, nppiCopy_8u_P4C4R_Ctx);
+  planes("16UC3", 3, nppiCopy_16u_C3P3R_Ctx, nppiCopy_16u_P3C3R_Ctx);
+  planes("32FC3", 3, nppiCopy_32f_C3P3R_Ctx, nppiCopy_32f_P3C3R_Ctx);
+  // NPP names a flip after the axis that stays in place.
+  const auto flips = [&](const std::string& type, auto* mirror) {
+    table["flip_horizontal " + type] = call(mirror, a, out, size, NPP_VERTICAL_AXIS);
+    table["flip_vertical " + type] = call(mirror, a, out, size, NPP_HORIZONTAL_AXIS);
+  };
+  flips("8UC1", nppiMirror_8u_C1R_Ctx);
+  flips("8UC3", nppiMirror_8u_C3R_Ctx);
+  flips("8UC4", nppiMirror_8u_C4R_Ctx);
+  flips("16UC1", nppiMirror_16u_C1R_Ctx);
+  flips("16UC3", nppiMirror_16u_C3R_Ctx);
+  flips("32FC1", nppiMirror_32f_C1R_Ctx);
+  flips("32FC3", nppiMirror_32f_C3R_Ctx);
+  return table;
+}
+
 Binder find(const Table& table, const Case& what, int channels) {
   const Depth to = what.operands.out.format.depth;
   const Depth from = what.operands.a ? what.operands.a.format.depth : to;
@@ -191,6 +229,10 @@ Binder npp_binder(const Case& what, Layout layout) {
   }
   const Binder exact = find(table, what, what.operands.out.format.channels);
   return exact || !ignores_channels(what) ? exact : find(table, what, 1);
+}
+
+Binder npp_rearrange_binder(const Case& what) {
+  return rearrangements()[what.name];
 }
 
 Binder npp_one_channel_binder(const Case& what) {

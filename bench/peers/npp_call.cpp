@@ -2,15 +2,14 @@
 
 #include <cuda_runtime_api.h>
 
+#include "harness/driver.hpp"
+
 namespace bench::npp_peer {
 namespace {
 
 int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
-  if (const cudaError_t status = cudaDeviceGetAttribute(&value, which, device);
-      status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(status));
-  }
+  driver::check(cudaDeviceGetAttribute(&value, which, device));
   return value;
 }
 

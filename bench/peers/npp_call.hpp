@@ -51,11 +51,27 @@ inline Color color_of(const std::array<double, 4>& values) {
   return {{as(Npp8u{}), as(Npp16u{}), as(Npp32f{}), as(Npp64f{})}};
 }
 
+/// Converts to an array of pointers to planes, of whichever type the function takes.
+struct Pointers {
+  std::array<void*, 4> addresses;
+
+  template <class T>
+  operator T* const*() const {
+    return reinterpret_cast<T* const*>(addresses.data());
+  }
+};
+
 // Arguments that depend on the buffers. Anything else is passed as it is.
 
 /// An image's pointer and step.
 struct Plane {
   Image Images::* which;
+};
+
+/// The pointers and step of the planes that lie one below another in an image.
+struct Planes {
+  Image Images::* which;
+  int count;
 };
 
 /// An image's pointer alone, for the signal functions.
@@ -64,7 +80,9 @@ struct Signal {
 };
 
 /// The region's size in pixels.
-struct Pixels {};
+struct Pixels {
+  Image Images::* of = &Images::out;
+};
 
 /// The region's size with each element as a pixel.
 struct Elements {};
@@ -81,8 +99,18 @@ inline auto expand(Signal signal, const Images& images) {
   return std::tuple{Pointer{(images.*signal.which).data}};
 }
 
-inline auto expand(Pixels /*size*/, const Images& images) {
-  return std::tuple{NppiSize{images.out.size.width, images.out.size.height}};
+inline auto expand(Planes planes, const Images& images) {
+  const Image& stack = images.*planes.which;
+  Pointers pointers{};
+  for (int index = 0; index < planes.count; ++index) {
+    pointers.addresses[index] = stack.plane(index, planes.count).data;
+  }
+  return std::tuple{pointers, static_cast<int>(stack.pitch)};
+}
+
+inline auto expand(Pixels pixels, const Images& images) {
+  const pm::Size size = (images.*pixels.of).size;
+  return std::tuple{NppiSize{size.width, size.height}};
 }
 
 inline auto expand(Elements /*size*/, const Images& images) {

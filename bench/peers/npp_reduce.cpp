@@ -17,7 +17,7 @@ using namespace npp_peer;
 /// Binds `reduce(source, step, size, buffer, answer, context)`, with one buffer for all sets.
 /// `Bytes` is `int` or `size_t`, by NPP's version.
 template <class Bytes, class Reduce>
-Binder with_buffer(NppStatus (*measure)(NppiSize, Bytes*, NppStreamContext), Depth answer_depth,
+Binder with_buffer(NppStatus (*measure)(NppiSize, Bytes*, NppStreamContext), ReadNumber read,
                    Reduce reduce) {
   const auto buffer = std::make_shared<pm::Mat<Npp8u>>();
   return [=](const Images& images, const pm::Stream& stream) -> Call {
@@ -28,7 +28,7 @@ Binder with_buffer(NppStatus (*measure)(NppiSize, Bytes*, NppStreamContext), Dep
       check(measure(size, &bytes, context));
       *buffer = pm::Mat<Npp8u>(pm::Size{static_cast<int>(bytes), 1});
     }
-    const Pointer answer{answer_buffer(answer_depth, stream)};
+    const Pointer answer{answer_buffer(read, stream)};
     return [=, source = images.a] {
       check(reduce(Pointer{source.data}, static_cast<int>(source.pitch), size, buffer->data(),
                    answer, context));
@@ -38,7 +38,7 @@ Binder with_buffer(NppStatus (*measure)(NppiSize, Bytes*, NppStreamContext), Dep
 
 template <class Measure, class Function>
 Binder sum(Measure* measure, Function* function) {
-  return with_buffer(measure, Depth::f64, function);
+  return with_buffer(measure, number_in<double>, function);
 }
 
 template <class T, class Measure, class Function>
@@ -47,7 +47,7 @@ Binder min_max(Measure* measure, Function* function) {
                                  const NppStreamContext& context) {
     return function(source, step, size, answer, answer + 1, buffer, context);
   };
-  return with_buffer(measure, depth_of<T>, reduce);
+  return with_buffer(measure, number_in<T>, reduce);
 }
 
 }  // namespace
@@ -64,7 +64,7 @@ Binder npp_reduce_binder(const Case& what) {
       {"min_max 32FC1",
        min_max<Npp32f>(nppiMinMaxGetBufferHostSize_32f_C1R_Ctx, nppiMinMax_32f_C1R_Ctx)},
   };
-  const auto found = table.find(what.name);
+  const auto found = table.find(what.operation + " " + what.operands.a.format.name());
   return found == table.end() ? nullptr : found->second;
 }
 

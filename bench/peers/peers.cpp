@@ -1,53 +1,80 @@
 #include "peers/peers.hpp"
 
+#include <string>
 #include <utility>
 
 #include "harness/driver.hpp"
 #include "harness/letterbox.hpp"
 
 namespace bench {
+namespace {
 
-void add_peers(const Case& what, [[maybe_unused]] Layout layout,
-               std::vector<Contender>& contenders) {
-  using Kind = Contender::Kind;
-  const auto offer = [&](const char* who, Kind kind, Binder bind) {
-    if (bind) {
-      contenders.push_back({who, kind, std::move(bind)});
-    }
-  };
+using Kind = Contender::Kind;
+using Contenders = std::vector<Contender>;
+
+void offer(Contenders& contenders, const char* who, Binder bind, Kind kind = Kind::gpu_peer) {
+  if (bind) {
+    contenders.emplace_back(who, kind, std::move(bind));
+  }
+}
+
+void add_driver(const Case& what, Contenders& contenders) {
   if (what.operation == "upload" || what.operation == "download") {
-    offer("driver", Kind::gpu_peer, [](const Images& images, const pm::Stream& stream) {
+    offer(contenders, "driver", [](const Images& images, const pm::Stream& stream) {
       return driver::bind_copy(images.a, images.out, stream);
     });
-    return;
   }
+#ifndef PITCHMAT_HOST_BACKEND
+  if (what.family == "allocate") {
+    add_allocators(what, contenders);
+  } else if (what.family == "calls") {
+    add_empty_kernels(contenders);
+  }
+#endif
+}
+
+#ifdef BENCH_WITH_NPP
+void add_npp(const Case& what, Layout layout, Contenders& contenders) {
   if (what.operation == "preprocess") {
-#ifdef BENCH_WITH_NPP
-    offer("npp", Kind::gpu_peer, npp_preprocess_binder(1));
-    offer("npp-stacked", Kind::gpu_peer, npp_preprocess_binder(letterbox::count));
+    offer(contenders, "npp", npp_preprocess_binder(1));
+    offer(contenders, "npp-stacked", npp_preprocess_binder(letterbox::count));
+  } else if (what.reduction) {
+    offer(contenders, "npp", npp_reduce_binder(what));
+  } else if (what.source_of) {
+    offer(contenders, "npp", npp_rearrange_binder(what));
+  } else {
+    offer(contenders, "npp", npp_binder(what, layout));
+    offer(contenders, "npp-c1", npp_one_channel_binder(what));
+  }
+}
 #endif
+
+}  // namespace
+
+void add_peers(const Case& what, [[maybe_unused]] Layout layout, Contenders& contenders) {
+#ifdef BENCH_WITH_LAYER
+  if (!what.with_transfers) {
+    offer(contenders, "pitchmat-opencv", opencv_layer_binder(what), Kind::pitchmat);
+  }
+#endif
+  add_driver(what, contenders);
+#ifdef BENCH_WITH_NPP
+  add_npp(what, layout, contenders);
+#endif
+  if (what.awkward) {
     return;
   }
-  if (what.reduction) {
-#ifdef BENCH_WITH_NPP
-    offer("npp", Kind::gpu_peer, npp_reduce_binder(what));
-#endif
 #ifdef BENCH_WITH_CUB
-    offer("cub", Kind::gpu_peer, cub_reduce_binder(what));
+  offer(contenders, "cub", cub_toolkit::binder(what, layout));
 #endif
-    return;
-  }
-#ifdef BENCH_WITH_NPP
-  offer("npp", Kind::gpu_peer, npp_binder(what, layout));
-  offer("npp-c1", Kind::gpu_peer, npp_one_channel_binder(what));
+#ifdef BENCH_WITH_CUB_NEWEST
+  offer(contenders, "cub-newest", cub_newest::binder(what, layout));
 #endif
-#ifdef BENCH_WITH_CUB
-  if (layout == Layout::whole) {
-    offer("cub-flat", Kind::gpu_peer, what.masked() ? cub_masked_binder(what) : cub_binder(what));
-  }
+#ifdef BENCH_WITH_OPENCV_CUDA
+  offer(contenders, "opencv", opencv_cuda_binder(what));
 #endif
-#ifdef BENCH_WITH_OPENCV
-  offer("opencv-cpu", Kind::cpu_peer, opencv_binder(what));
+#ifdef BENCH_WITH_OPENCV_CPU
+  offer(contenders, "opencv-cpu", opencv_cpu_binder(what), Kind::cpu_peer);
 #endif
 }
 

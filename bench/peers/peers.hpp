@@ -14,21 +14,38 @@ Binder npp_binder(const Case& what, Layout layout);
 /// NPP's one-channel function over rows of elements, where `npp_binder` uses another.
 Binder npp_one_channel_binder(const Case& what);
 
-/// `cub::DeviceTransform`, for continuous operands.
-Binder cub_binder(const Case& what);
-Binder cub_masked_binder(const Case& what);
+Binder npp_rearrange_binder(const Case& what);
 
 Binder npp_reduce_binder(const Case& what);
-
-/// `cub::DeviceReduce`, on a region through an iterator.
-Binder cub_reduce_binder(const Case& what);
 
 /// Takes that many crops through each step together. With 1, that is six calls a crop.
 Binder npp_preprocess_binder(int together);
 
-Binder opencv_binder(const Case& what);
+/// `cub::DeviceTransform` on continuous operands and `cub::DeviceReduce`, from the toolkit's CCCL.
+namespace cub_toolkit {
+Binder binder(const Case& what, Layout layout);
+}
 
-/// Appends the peers in this build that can compute the case.
+/// The same, from the CCCL that the build was pointed to.
+namespace cub_newest {
+Binder binder(const Case& what, Layout layout);
+}
+
+Binder opencv_cpu_binder(const Case& what);
+
+/// OpenCV's CUDA modules, on the stream and with their buffer pool on.
+Binder opencv_cuda_binder(const Case& what);
+
+/// The same calls through `pitchmat::opencv`.
+Binder opencv_layer_binder(const Case& what);
+
+/// Appends the CUDA runtime's own allocators, for an allocation case.
+void add_allocators(const Case& what, std::vector<Contender>& contenders);
+
+/// Appends the launch of a kernel that does nothing, plain and as a dependent launch.
+void add_empty_kernels(std::vector<Contender>& contenders);
+
+/// Appends the peers in this build that can compute the case. Needs no device.
 void add_peers(const Case& what, Layout layout, std::vector<Contender>& contenders);
 
 }  // namespace bench

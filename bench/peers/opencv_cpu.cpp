@@ -1,6 +1,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "peers/matrix_over.hpp"
 #include "peers/peers.hpp"
 
 namespace bench {
@@ -8,21 +9,11 @@ namespace {
 
 using Mats = PerOperand<cv::Mat>;
 
-cv::Mat mat_of(const Image& image) {
-  if (image.data == nullptr) {
-    return {};
-  }
-  constexpr int depths[] = {CV_8U, CV_16U, CV_32F, CV_64F};
-  const int type = CV_MAKETYPE(depths[static_cast<int>(image.format.depth)], image.format.channels);
-  return {image.size.height, image.size.width, type, image.data, image.pitch};
-}
-
 /// Binds `function(mats)`. An operand that the case lacks is empty, which as a mask means none.
 template <class Function>
 Binder binder(Function function) {
   return [function](const Images& images, const pm::Stream& /*stream*/) -> Call {
-    Mats mats{mat_of(images.a), mat_of(images.b), mat_of(images.mask), mat_of(images.out)};
-    return [function, mats]() mutable { function(mats); };
+    return [function, mats = matrices_over<cv::Mat>(images)]() mutable { function(mats); };
   };
 }
 
@@ -38,7 +29,7 @@ void exp_sum(Mats& m) {
 
 }  // namespace
 
-Binder opencv_binder(const Case& what) {
+Binder opencv_cpu_binder(const Case& what) {
   const std::string& operation = what.operation;
   const std::array<double, 4> p = what.parameters;
   if (operation == "set") {

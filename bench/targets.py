@@ -1,0 +1,169 @@
+"""The library's speed targets, and how each is read from a run."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from results import (
+    CUB,
+    LIMIT,
+    NATIVE,
+    NPP,
+    OPENCV,
+    Job,
+    Run,
+    Score,
+    geometric_mean,
+    scores,
+    select,
+    speedups,
+)
+
+SIZES = ("1080p", "2160p")
+
+# Patterns for the `op` column.
+GRID = (
+    r"((set|copy)(_masked)?|convert(_scaled)?|add|exp|accumulate(_square|_product|_weighted)?"
+    r"|sum|min_max) \S+"
+)
+EVERYDAY = (
+    r"(set|copy)(_masked)? (8UC[134]|32FC[13])|convert (8U|32F)-(8U|32F)"
+    r"|accumulate_weighted 8UC1|sum (8U|32F)C1"
+)
+REARRANGEMENTS = r"(split|merge|planar|flip_\w+|transpose) \S+"
+EXP_SUM = "exp_sum 8UC1"
+
+# Patterns for the `size` column.
+AWKWARD = r"\d+x\d{6,}|(\d{4,})x\1"
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on the worst of some scores, or on their geometric mean."""
+
+    what: str
+    scores: list[Score]
+    bound: float
+    at_most: bool = False
+    of_mean: bool = False
+
+    @property
+    def worst(self) -> Score:
+        return max(self.scores) if self.at_most else min(self.scores)
+
+    @property
+    def figure(self) -> float:
+        return geometric_mean(self.scores) if self.of_mean else self.worst.value
+
+    @property
+    def met(self) -> bool:
+        return self.holds_for(self.figure)
+
+    def holds_for(self, value: float) -> bool:
+        return value <= self.bound if self.at_most else value >= self.bound
+
+
+def grid_targets(run: Run, ours: str) -> Iterator[Target]:
+    for size in SIZES:
+        grid = select(run, GRID, size)
+        limit = speedups(grid, ours, LIMIT)
+        yield Target(f"The grid over the limit, {size}", limit, 1, of_mean=True)
+        yield Target(f"The grid over the limit, {size}", limit, 0.8)
+        best = speedups(grid, ours, f"{OPENCV}|{NPP}|{CUB}")
+        yield Target(f"The grid over the best peer, {size}", best, 1 / 1.05)
+    for name, peer, overall in (("OpenCV", OPENCV, 1.5), ("NPP", NPP, 1.4)):
+        what = f"Everyday operations over {name}"
+        yield Target(what, speedups(select(run, EVERYDAY), ours, peer), overall, of_mean=True)
+        regions = speedups(select(run, EVERYDAY, layout="roi"), ours, peer)
+        yield Target(f"{what}, regions", regions, 1.6, of_mean=True)
+
+
+def exp_sum_targets(run: Run, ours: str) -> Iterator[Target]:
+    if ours == NATIVE:
+        for size, bound in zip(SIZES, (4.5, 6)):
+            fused = speedups(select(run, EXP_SUM, size), ours, OPENCV)
+            yield Target(f"The fused exp sum over OpenCV's five calls, {size}", fused, bound)
+    else:
+        for name, layout, bound in (("whole", "whole", 1), ("regions", "roi", 1.25)):
+            unchanged = speedups(select(run, EXP_SUM, layout=layout), ours, OPENCV)
+            yield Target(f"The exp sum's five calls over OpenCV's, {name}", unchanged, bound)
+
+
+def noted(run: Run, ours: str, note: str) -> list[Score]:
+    """Infinite where the contender failed, or lacks the note."""
+    return [
+        Score(figures[ours].notes.get(note, math.inf), job)
+        for job, figures in run.items()
+        if ours in figures
+    ]
+
+
+def call_targets(run: Run, ours: str) -> Iterator[Target]:
+    # Only the native interface has the exp sum as one call.
+    tiny = select(run, ".*" if ours == NATIVE else GRID, "64x64")
+    extra = scores(tiny, ours, "empty-kernel", lambda own, empty: own - empty)
+    yield Target("A 64x64 call less an empty kernel, in us", extra, 0.5, at_most=True)
+    yield Target("Heap allocations in a 64x64 call", noted(tiny, ours, "heap"), 0, at_most=True)
+
+
+def memory_targets(run: Run) -> Iterator[Target]:
+    buffers = select(run, "allocate_.*", "8MB")
+    pooled = scores(buffers, NATIVE, "cudaMallocAsync", lambda own, driver: own / driver)
+    yield Target("A pooled buffer's time over cudaMallocAsync's", pooled, 1.5, at_most=True)
+    pinned = speedups(buffers, NATIVE, "cudaHostAlloc")
+    yield Target("A cached pinned buffer over cudaHostAlloc", pinned, 100)
+
+    loop = select(run, "frame_loop .*")
+    for what, note in (
+        ("Bytes held beyond the frame loop's inputs and output", "extra_bytes"),
+        ("Buffers that the frame loop takes from elsewhere", "other_buffers"),
+        ("Bytes that the pool grows by over 100,000 frames", "grown_bytes"),
+    ):
+        yield Target(what, noted(loop, NATIVE, note), 0, at_most=True)
+
+
+def transfer_targets(run: Run, ours: str) -> Iterator[Target]:
+    pinned = speedups(select(run, r"\w+load \S+ pinned"), ours, LIMIT)
+    yield Target("Pinned transfers over the flat copy", pinned, 0.97)
+    for size, bound in zip(SIZES, (1.7, 2)):
+        ordinary = speedups(select(run, r"\w+load \S+ pageable", size), ours, "driver")
+        yield Target(f"Transfers of ordinary memory over cudaMemcpy2D, {size}", ordinary, bound)
+
+
+def growth(shapes: Run, ours: str) -> list[Score]:
+    """The time for a pixel at each size, over that at the next smaller size of the same shape."""
+    series: dict[tuple[str, str, int], list[tuple[int, float, Job]]] = {}
+    for job, figures in shapes.items():
+        if ours in figures:
+            width, height = map(int, re.findall(r"\d+", job.size))
+            shape = (job.op, job.layout, 0 if width == height else width)
+            series.setdefault(shape, []).append((width * height, figures[ours].us, job))
+    return [
+        Score(math.inf if math.isinf(us + less_us) else us / less_us * less / pixels, job)
+        for steps in map(sorted, series.values())
+        for (less, less_us, _), (pixels, us, job) in zip(steps, steps[1:])
+    ]
+
+
+def shape_targets(run: Run, ours: str) -> Iterator[Target]:
+    moves = speedups(select(run, REARRANGEMENTS, "2160p"), ours, LIMIT)
+    yield Target("Split, merge, planar, flip and transpose over the limit, 2160p", moves, 0.8)
+    shapes = select(run, ".*", AWKWARD, ".*")
+    yield Target("Awkward shapes over NPP", speedups(shapes, ours, NPP), 1)
+    what = "Awkward shapes: time for a pixel over that at a quarter of the size"
+    yield Target(what, growth(shapes, ours), 1.25, at_most=True)
+
+
+def targets(run: Run, ours: str) -> list[Target]:
+    """Those of one interface. One that the run did not measure has no scores."""
+    return [
+        *grid_targets(run, ours),
+        *exp_sum_targets(run, ours),
+        *call_targets(run, ours),
+        *(memory_targets(run) if ours == NATIVE else ()),
+        *transfer_targets(run, ours),
+        *shape_targets(run, ours),
+    ]
