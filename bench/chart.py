@@ -131,7 +131,7 @@ def draw(groups: list[Group], card: str) -> str:
             f' viewBox="0 0 {WIDTH} {height}" role="img">',
             f"<title>{escape(title)}</title>",
             f"<style>{STYLE}</style>",
-            f'<rect x="0.5" y="0.5" width="{WIDTH - 1}" height="{height - 1}" rx="8" class="card"/>',
+            f'<rect x="1" y="1" width="{WIDTH - 2}" height="{height - 2}" rx="8" class="card"/>',
             text(MARGIN, 30, title, "title"),
             text(MARGIN, 52, "Longer is faster. The time of one call is on the right."),
             *legend(groups),
@@ -145,7 +145,9 @@ def draw(groups: list[Group], card: str) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("csv", type=Path, nargs="+", help="a later file's jobs replace earlier ones")
+    parser.add_argument(
+        "csv", type=Path, nargs="+", help="a later file's jobs replace earlier ones"
+    )
     parser.add_argument("-o", "--output", type=Path, required=True, help="the SVG file to write")
     parser.add_argument("--card", default="", help="for the title: 'an H100'")
     options = parser.parse_args()

@@ -170,7 +170,10 @@ int main(int count, char** arguments) {
       std::fputs(bench::Options::usage, stdout);
       return 0;
     }
-    const bench::Cases cases = bench::all_cases();
+    bench::Cases cases = bench::all_cases();
+    for (const auto& [threads, chunk_bytes] : options.stagings) {
+      bench::add_staging(cases, threads, chunk_bytes);
+    }
     const std::vector<bench::Job> jobs = bench::select_jobs(cases, options);
     if (options.list) {
       bench::list(jobs, options);

@@ -105,16 +105,20 @@ if opencv_dep.found()
   bench_peers += 'OpenCV_CPU'
 endif
 
+# A stock OpenCV has no cudaarithm. The paths are those that its core was found in.
 if on_cuda and opencv_dep.found() and cpp.has_header('opencv2/cudaarithm.hpp', dependencies: opencv_dep)
-  bench_deps += declare_dependency(
-    link_with: static_library(
-      'bench_opencv_cuda',
-      'peers/gpu_mat.cpp',
-      cpp_args: '-DBENCH_CV_CUDA',
-      dependencies: [pitchmat_dep, opencv_dep],
-    ),
-  )
-  bench_peers += 'OpenCV_CUDA'
+  cudaarithm = cpp.find_library('opencv_cudaarithm', dirs: opencv_folders, required: false)
+  if cudaarithm.found()
+    bench_deps += declare_dependency(
+      link_with: static_library(
+        'bench_opencv_cuda',
+        'peers/gpu_mat.cpp',
+        cpp_args: '-DBENCH_CV_CUDA',
+        dependencies: [pitchmat_dep, cudaarithm, opencv_dep],
+      ),
+    )
+    bench_peers += 'OpenCV_CUDA'
+  endif
 endif
 
 foreach peer : bench_peers
@@ -130,3 +134,7 @@ executable(
   cpp_args: bench_args,
   dependencies: bench_deps,
 )
+
+foreach name : ['Reading', 'Targets', 'Report', 'Chart', 'Compare']
+  test('bench scripts: ' + name.to_lower(), find_program('test_scripts.py'), args: name, suite: 'bench')
+endforeach

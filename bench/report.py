@@ -84,7 +84,9 @@ def target_row(target: Target) -> list[str]:
 def misses(target: Target) -> list[list[str]]:
     ranked = sorted(target.scores, reverse=target.at_most)
     return [
-        [target.what, str(job), amount(value)] for value, job in ranked if not target.holds_for(value)
+        [target.what, str(job), amount(value)]
+        for value, job in ranked
+        if not target.holds_for(value)
     ]
 
 
@@ -156,7 +158,9 @@ def tables(run: Run, list_misses: bool, targets_only: bool) -> Iterator[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("csv", type=Path, nargs="+", help="a later file's jobs replace earlier ones")
+    parser.add_argument(
+        "csv", type=Path, nargs="+", help="a later file's jobs replace earlier ones"
+    )
     parser.add_argument("--targets", action="store_true", help="leave out the other tables")
     parser.add_argument("--misses", action="store_true", help="list each case that misses a target")
     options = parser.parse_args()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
+import signal
 import statistics
 import sys
 from collections.abc import Callable, Iterable
@@ -145,6 +146,7 @@ def geometric_mean(of: list[Score]) -> float:
 
 def run_script(main: Callable[[], int]) -> None:
     """Exits with the status that `main` returns, or with 2 on bad input."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Ends quietly when piped into head.
     try:
         sys.exit(main())
     except BadInput as error:

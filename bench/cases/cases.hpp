@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "harness/case.hpp"
 
 namespace bench {
@@ -19,6 +21,9 @@ void reduce_cases(Cases& cases);
 void rearrange_cases(Cases& cases);
 void transfer_cases(Cases& cases);
 void allocate_cases(Cases& cases);
+
+/// Gives each transfer of ordinary memory a contender with these settings of `pm::set_staging`.
+void add_staging(Cases& cases, int threads, std::size_t chunk_bytes);
 
 /// Every family, and the variants with blob masks, shifted operands, transfers, awkward shapes and
 /// tiny matrices. Needs no device.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
@@ -10,6 +11,7 @@
 #include "pitchmat/ops/convert.hpp"
 #include "pitchmat/ops/copy.hpp"
 #include "pitchmat/ops/math.hpp"
+#include "pitchmat/runtime/graph.hpp"
 
 // exp(a / 255) + exp(b / 255): as one expression, and as the five calls that it replaces.
 
@@ -46,6 +48,8 @@ void five_calls(const Bytes& a, const Bytes& b, const Floats& out, const pm::Str
   pm::add(left, right, out, stream);
 }
 
+constexpr pm::Size loop_size{1920, 1080};
+
 const pm::BufferPool& frame_pool() {
   static const pm::BufferPool pool;
   return pool;
@@ -63,9 +67,10 @@ void pooled_frame(const Bytes& a, const Bytes& b, const Floats& out, const pm::S
   pm::copy(result, out, stream);
 }
 
-/// Notes the pool's peak, what it has taken from the device early and at the end, and the buffers
-/// that came from anywhere else.
+/// Notes the most that the pool held beyond one frame's operands, what it took from the device
+/// after the first frames, and the buffers that came from anywhere else.
 Figure watch_pool(const std::vector<Call>& calls, const pm::Stream& stream) {
+  const std::size_t operand_bytes = loop_size.area() * (2 + sizeof(float));
   constexpr std::size_t frames = 100'000;
   constexpr std::size_t early_frames = 1000;
   const auto other_buffers = [] { return pm::BufferPool::default_pool().statistics().allocations; };
@@ -81,13 +86,22 @@ Figure watch_pool(const std::vector<Call>& calls, const pm::Stream& stream) {
   const pm::PoolStatistics last = frame_pool().statistics();
   stream.synchronize();
   const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-  const auto note = [](const char* name, std::size_t number) {
-    return name + std::to_string(number);
+  const auto note = [](const char* name, std::size_t number, std::size_t beyond = 0) {
+    return name + std::to_string(number - std::min(number, beyond));
   };
-  return {time.count() / frames, note("frames=", frames) + note(" peak=", last.peak_used) +
-                                     note(" reserved_early=", early) +
-                                     note(" reserved_last=", last.reserved) +
-                                     note(" other_buffers=", other_buffers() - others_before)};
+  return {time.count() / frames, note("reserved_bytes=", last.reserved) +
+                                     note(" grown_bytes=", last.reserved, early) +
+                                     note(" extra_bytes=", last.peak_used, operand_bytes) +
+                                     note(" other_buffers=", other_buffers(), others_before)};
+}
+
+/// The five calls, recorded once for each set of buffers.
+Call bind_graph(const Images& images, const pm::Stream& stream) {
+  const auto a = handle<Bytes>(images.a, stream);
+  const auto b = handle<Bytes>(images.b, stream);
+  const auto out = handle<Floats>(images.out, stream);
+  const pm::Graph graph([&](const pm::Stream& recorded) { five_calls<true>(a, b, out, recorded); });
+  return [graph, &stream] { graph.launch(stream); };
 }
 
 }  // namespace
@@ -104,9 +118,16 @@ void exp_sum_cases(Cases& cases) {
 }
 
 void pipeline_cases(Cases& cases) {
+  Case& small = define<Bytes, Bytes, Floats>(cases, "five_calls", five_calls<true>, reference);
+  small.rounds = true;
+  small.host_bound = true;
+  small.frames = {frame_of(160, 120), frame_of(320, 240), {"VGA", {640, 480}}};
+  small.layouts = {Layout::whole};
+  small.contenders.emplace_back("pitchmat-graph", Contender::Kind::pitchmat, bind_graph);
+
   Case& loop = define<Bytes, Bytes, Floats>(cases, "frame_loop", pooled_frame, reference);
   loop.rounds = true;
-  loop.frames = {{"1080p", {1920, 1080}}};
+  loop.frames = {{"1080p", loop_size}};
   loop.layouts = {Layout::whole};
   loop.contenders.front().long_run = watch_pool;
 }

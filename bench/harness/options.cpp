@@ -25,6 +25,15 @@ int number(const std::string& option, const std::string& text, int least) {
   return value;
 }
 
+std::pair<int, std::size_t> staging(const std::string& text) {
+  const std::size_t cross = text.find('x');
+  if (cross == std::string::npos) {
+    throw std::invalid_argument("--staging takes threads and KB, as in 4x512, not '" + text + "'");
+  }
+  const auto kb = static_cast<std::size_t>(number("--staging", text.substr(cross + 1), 4));
+  return {number("--staging", text.substr(0, cross), 1), kb << 10};
+}
+
 }  // namespace
 
 const char* const Options::usage = R"(usage: bench [options] [FILTER]
@@ -37,6 +46,7 @@ op,size,layout,who,us,GB/s,notes. report.py, chart.py and compare.py read it.
   --who REGEX     only these contenders: 'pitchmat|limit'
   --all-sizes     also 1280x1024, 720p and VGA
   --cpu           also OpenCV on the CPU
+  --staging TxKB  also stage transfers on T threads in chunks of KB: 4x512; may be repeated
   --list          print the jobs and their contenders, and run nothing
   --check         check the results, and time nothing
   --rounds N      take the median of N rounds (default and least: 7)
@@ -70,6 +80,8 @@ Options Options::parse(int count, const char* const* arguments) {
       options.cpu = true;
     } else if (argument == "--in-process") {
       options.in_process = true;
+    } else if (argument == "--staging") {
+      options.stagings.insert(staging(value()));
     } else if (argument == "--family") {
       options.family = pattern(value());
     } else if (argument == "--who") {

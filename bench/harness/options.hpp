@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <regex>
+#include <set>
+#include <utility>
 
 namespace bench {
 
@@ -12,6 +14,7 @@ struct Options {
   std::regex who{""};
   int rounds = 7;  ///< 0 to check only.
   std::size_t rotation_bytes = std::size_t{512} << 20;
+  std::set<std::pair<int, std::size_t>> stagings;  ///< Threads, and the bytes of a chunk.
   bool all_sizes = false;
   bool cpu = false;
   bool in_process = false;
