@@ -90,7 +90,7 @@ if on_cuda
     npp_found = npp_found and npp.found()
     npp_deps += npp
   endforeach
-  if npp_found and cpp.has_header('npp.h', dependencies: [backend_dep, npp_deps])
+  if npp_found and cpp.has_header('npp.h', dependencies: [pitchmat_dep, npp_deps])
     bench_sources += files('peers/npp.cpp', 'peers/npp_call.cpp', 'peers/npp_preprocess.cpp', 'peers/npp_reduce.cpp')
     bench_deps += npp_deps
     bench_peers += 'NPP'

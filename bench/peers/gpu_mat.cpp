@@ -156,7 +156,8 @@ struct Channels {
 };
 
 Channels channels_over(const Image& pixels, const Image& stack) {
-  Channels made{matrix_over<GpuMat>(pixels), {}};
+  Channels made;
+  made.pixels = matrix_over<GpuMat>(pixels);
   for (int index = 0; index < pixels.format.channels; ++index) {
     made.planes[index] = matrix_over<GpuMat>(stack.plane(index, pixels.format.channels));
   }

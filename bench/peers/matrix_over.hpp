@@ -10,7 +10,7 @@ namespace bench {
 template <class Matrix>
 Matrix matrix_over(const Image& image) {
   if (image.data == nullptr) {
-    return {};
+    return Matrix();
   }
   constexpr int depths[] = {CV_8U, CV_16U, CV_32F, CV_64F};
   const int type = CV_MAKETYPE(depths[static_cast<int>(image.format.depth)], image.format.channels);
