@@ -8,6 +8,7 @@
 #include "pitchmat/opencv/buffer_pool.hpp"
 #include "pitchmat/opencv/device.hpp"
 #include "pitchmat/opencv/gpu_mat.hpp"
+#include "pitchmat/opencv/gpu_mat_nd.hpp"
 #include "pitchmat/opencv/host_mem.hpp"
 #include "pitchmat/opencv/operations.hpp"
 #include "pitchmat/opencv/stream.hpp"

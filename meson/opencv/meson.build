@@ -13,12 +13,15 @@ if opencv.found()
   # Its pkg-config file links every module that was built, so only its paths are taken.
   opencv_headers = opencv.partial_dependency(compile_args: true, includes: true)
   opencv_folders = [opencv.get_variable('libdir')]
+  # conda-forge's build needs the libstdc++ that lies beside it.
+  opencv_link_args = ['-L' + opencv_folders[0]]
 elif import('fs').exists('/usr/include/opencv4/opencv2/core.hpp')
   # Debian's packages of single modules have no pkg-config file.
   opencv_headers = declare_dependency(
     include_directories: include_directories('/usr/include/opencv4', is_system: true),
   )
   opencv_folders = []
+  opencv_link_args = []
 else
   subdir_done()
 endif
@@ -32,6 +35,7 @@ if not opencv_modules['core'].found() or not opencv_modules['imgproc'].found()
 endif
 opencv_dep = declare_dependency(
   dependencies: [opencv_headers, opencv_modules['imgproc'], opencv_modules['core']],
+  link_args: opencv_link_args,
 )
 if opencv_modules['videoio'].found() and opencv_modules['imgcodecs'].found()
   opencv_video_dep = declare_dependency(

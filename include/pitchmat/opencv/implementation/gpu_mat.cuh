@@ -7,6 +7,7 @@
 #include "pitchmat/opencv/implementation/core/convert.cuh"
 #include "pitchmat/opencv/implementation/core/copy.cuh"
 #include "pitchmat/opencv/implementation/core/device.cuh"
+#include "pitchmat/opencv/implementation/core/gpu_mat_nd.cuh"
 #include "pitchmat/opencv/implementation/core/host_mem.cuh"
 #include "pitchmat/opencv/implementation/core/shape.cuh"
 #include "pitchmat/opencv/implementation/core/stream.cuh"

@@ -34,6 +34,17 @@ inline void move_to(GpuMat& mat, cv::Rect region) {
   mat.updateContinuityFlag();
 }
 
+/// A whole matrix over memory that `owner` holds, and one more handle to it.
+inline GpuMat header_sharing(const GpuMat& owner, void* data, cv::Size size, int type,
+                             std::size_t step) {
+  GpuMat mat = bare_header(data, size, type, step);
+  GpuMat share = owner;
+  mat.allocator = share.allocator;
+  mat.refcount = std::exchange(share.refcount, nullptr);
+  Access::storage(mat) = std::move(Access::storage(share));
+  return mat;
+}
+
 /// The size that `reshape(channels, rows)` gives, for a `GpuMat` or a `HostMem`.
 template <class Matrix>
 cv::Size reshaped(const Matrix& mat, int channels, int rows) {
@@ -179,14 +190,8 @@ GpuMat GpuMat::reshape(int cn, int height) const {
       return *this;
     }
     // The result is its own whole, since its pixels need not line up with its parent's.
-    GpuMat result =
-        detail::bare_header(data, shape, CV_MAKETYPE(depth(), cn),
-                            shape.height == rows ? step : elemSize1() * cn * shape.width);
-    result.allocator = allocator;
-    result.storage_ = storage_;
-    result.refcount = refcount;
-    result.count(1);
-    return result;
+    return detail::header_sharing(*this, data, shape, CV_MAKETYPE(depth(), cn),
+                                  shape.height == rows ? step : elemSize1() * cn * shape.width);
   });
 }
 
