@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+
 #include <string>
 
 #include "pitchmat/core/config.hpp"
@@ -59,16 +59,17 @@ struct RowCopy {
   [[nodiscard]] bool flat() const {
     return rows == 1 || (from_pitch == row_bytes && to_pitch == row_bytes);
   }
-};
 
-inline void copy_on_host(const RowCopy& copy) {
-  const bool flat = copy.flat();
-  for (std::size_t row = 0; row < (flat ? 1 : copy.rows); ++row) {
-    std::memcpy(static_cast<char*>(copy.to) + (row * copy.to_pitch),
-                static_cast<const char*>(copy.from) + (row * copy.from_pitch),
-                copy.row_bytes * (flat ? copy.rows : 1));
+  /// Calls `visit(to, from, bytes)` for each row, or once if it is flat.
+  template <class Visit>
+  void each_run(Visit visit) const {
+    const std::size_t runs = flat() ? 1 : rows;
+    for (std::size_t run = 0; run < runs; ++run) {
+      visit(static_cast<char*>(to) + (run * to_pitch),
+            static_cast<const char*>(from) + (run * from_pitch), row_bytes * (rows / runs));
+    }
   }
-}
+};
 
 /// Who can follow a pointer that the library did not allocate.
 struct Reach {

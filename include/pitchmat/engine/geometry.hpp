@@ -65,7 +65,7 @@ struct FlipReader {
   }
 };
 
-/// Builds each pack from units that a sampler finds one at a time, with `sample(y, x)`.
+/// Builds each pack from units that a sampler finds one at a time, with `sample<How>(y, x)`.
 template <class Sampler>
 struct GatherReader : Unconstrained {
   using Value = typename Sampler::Value;
@@ -75,6 +75,7 @@ struct GatherReader : Unconstrained {
   static constexpr unsigned walk = Sampler::walk;
 
   Sampler sampler;
+  bool whole_units;  ///< Whether every unit is aligned as one word, so that one load fetches it.
 
   template <int N, Access How>
   [[nodiscard]] PITCHMAT_HD Pack<Value, N * channels> fetch(int y, std::int64_t x) const {
@@ -82,11 +83,20 @@ struct GatherReader : Unconstrained {
       if (sampler.is_run(y, x, N)) {
         return sampler.template run<N>(y, x);
       }
+    } else if constexpr (How != Access::narrow && channels % 2 == 0) {
+      if (whole_units) {
+        return sample_each<N, Access::aligned>(y, x);
+      }
     }
+    return sample_each<N, Access::narrow>(y, x);
+  }
+
+  template <int N, Access How>
+  [[nodiscard]] PITCHMAT_HD Pack<Value, N * channels> sample_each(int y, std::int64_t x) const {
     Pack<Value, N * channels> pack{};
     PITCHMAT_UNROLL
     for (int i = 0; i < N; ++i) {
-      const Pixel<Value, channels> unit = sampler.sample(y, static_cast<int>(x) + i);
+      const Pixel<Value, channels> unit = sampler.template sample<How>(y, static_cast<int>(x) + i);
       PITCHMAT_UNROLL
       for (int c = 0; c < channels; ++c) {
         pack.set((i * channels) + c, unit[c]);
@@ -119,8 +129,9 @@ template <class Reader>
 struct TransposeSampler : Sampling<Reader> {
   static constexpr unsigned walk = Sampling<Reader>::walk ^ walks::down_columns;
 
+  template <Access How>
   [[nodiscard]] PITCHMAT_HD UnitOf<Reader> sample(int y, int x) const {
-    return read_unit(this->reader, x, y);
+    return read_unit<How>(this->reader, x, y);
   }
 };
 
@@ -154,13 +165,14 @@ struct PadSampler : Sampling<Reader> {
   Border border;
   Pixel<T, channels> value;
 
+  template <Access How>
   [[nodiscard]] PITCHMAT_HD Pixel<T, channels> sample(int y, int x) const {
     const int row = inside(y - offset.y, size.height, border);
     const int column = inside(x - offset.x, size.width, border);
     if (row < 0 || column < 0) {
       return value;
     }
-    return read_unit(this->reader, row, column);
+    return read_unit<How>(this->reader, row, column);
   }
 
   /// Whether a pack lies in the operand, with room for the words round it.
@@ -215,7 +227,11 @@ struct ResizeSampler : Sampling<Reader> {
   Axis down;
   Interpolation interpolation;
 
+  template <Access How>
   [[nodiscard]] PITCHMAT_HD Unit sample(int y, int x) const {
+    const auto read = [this](int row, int column) {
+      return saturate_cast<Real>(read_unit<How>(this->reader, row, column));
+    };
     if (interpolation == Interpolation::nearest) {
       return read(down.nearest(y), across.nearest(x));
     }
@@ -225,10 +241,6 @@ struct ResizeSampler : Sampling<Reader> {
     return blend(blend(read(rows.first, columns.first), read(rows.first, columns.second), weight),
                  blend(read(rows.second, columns.first), read(rows.second, columns.second), weight),
                  saturate_cast<Real>(rows.weight));
-  }
-
-  [[nodiscard]] PITCHMAT_HD Unit read(int y, int x) const {
-    return saturate_cast<Real>(read_unit(this->reader, y, x));
   }
 
   /// Exact where there is nothing to blend, so flat areas stay flat and infinities do not spread.
@@ -252,7 +264,8 @@ auto lower_moved(const Moved<Node>& moved, Binding& binding) {
 
 template <class Sampler>
 GatherReader<Sampler> gather(const Sampler& sampler) {
-  return {{}, sampler};
+  const auto& reader = sampler.reader;
+  return {{}, sampler, reader.template aligned<1>(0, 0) && reader.template aligned<1>(1, 0)};
 }
 
 template <class Real, int, class Node>

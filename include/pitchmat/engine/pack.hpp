@@ -103,6 +103,8 @@ struct Pack {
   static PITCHMAT_HD Pack load(const unsigned char* from) {
     if constexpr (How == Access::shifted && word > element) {
       return load_shifted(from);
+    } else if constexpr (Count == 3 && element <= 2) {
+      return load_three(from);
     } else {
       constexpr int size = How == Access::narrow ? element : word;
       Pack pack{};
@@ -152,6 +154,19 @@ struct Pack {
     } else {
       return value.parts[0];
     }
+  }
+
+  /// Two of any three neighbours are an aligned pair, so two loads do and read nothing else.
+  static PITCHMAT_HD Pack load_three(const unsigned char* from) {
+    const auto skip = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(from)) & element;
+    Pack<T, 2> pair{};
+    pair.write(0, load_word<2 * element>(from + skip));
+    const T single = bit_cast<T>(load_word<element>(from + (2 * (element - skip))));
+    Pack pack{};
+    pack.set(0, skip == 0 ? pair.get(0) : single);
+    pack.set(1, skip == 0 ? pair.get(1) : pair.get(0));
+    pack.set(2, skip == 0 ? single : pair.get(1));
+    return pack;
   }
 
   /// Moves the window on by `Step` registers if the shift has that bit.

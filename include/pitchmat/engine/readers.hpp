@@ -243,9 +243,9 @@ template <class Reader>
 using UnitOf = Pixel<typename Reader::Value, Reader::channels>;
 
 /// The unit at one place.
-template <class Reader>
+template <Access How = Access::narrow, class Reader>
 PITCHMAT_HD UnitOf<Reader> read_unit(const Reader& reader, int y, std::int64_t x) {
-  return reader.template at<1>(reader.template fetch<1, Access::narrow>(y, x), 0);
+  return reader.template at<1>(reader.template fetch<1, How>(y, x), 0);
 }
 
 /// The `N` units that were fetched, saturated to `T` and spread over `K` channels.

@@ -2,12 +2,19 @@
 
 #include <cstddef>
 
+#include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
+#include "pitchmat/core/meta.hpp"
 
-// Times are for 3840x2160 on an H100 unless they say otherwise. No value here changes a result.
+// Times are for 3840x2160 on an H100 unless they say otherwise. No value here changes a result,
+// but for the order in which a float sum is added. What depends on the size of the card comes from
+// its properties. The rest follows the width of a warp, a sector and a cache line, which are the
+// same from compute capability 7.5 on.
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail::tuning {
+
+// Element-wise operations.
 
 /// The widest load or store that a thread can make.
 inline constexpr int access_bytes = 16;
@@ -41,6 +48,49 @@ inline constexpr unsigned packs_across_a_band = 4;
 /// What the start of a long row's body is aligned to: a cache line. A masked f64 copy of a region
 /// took 75.7 us at 32 bytes and 66.5 at 128. At 256, the longer edges cost a u8 x 3 fill 2%.
 inline constexpr std::size_t line_bytes = 128;
+
+// Reductions.
+
+/// Eight warps: a block's merge stays short, and the last block has few partial results to merge.
+inline constexpr int reduce_threads = 256;
+
+/// As many blocks as are resident at once, at 48 registers a thread of a multiprocessor's 65536:
+/// five on an H100. A 2160p frame of bytes then takes one round of loads, and larger inputs loop
+/// instead of leaving more partial results.
+inline int resident_reduce_blocks(const DeviceProperties& device) {
+  const int threads = least(device.max_threads_per_multiprocessor, 65536 / 48);
+  return device.multiprocessors * greatest(threads / reduce_threads, 1);
+}
+
+/// About 64 bytes in flight for each thread, which is several times what hides memory's latency.
+constexpr int reduce_packs_per_thread(int bytes_per_pack) {
+  return bytes_per_pack <= 20 ? 4 : (bytes_per_pack <= 40 ? 2 : 1);
+}
+
+/// Keeps the blocks for a region's ragged row ends to about a tenth of the grid.
+inline constexpr int reduce_edge_units_per_thread = 4;
+
+/// Each stream's room for partial results: a full grid of small states, 512 of the largest.
+inline constexpr std::size_t reduce_scratch_bytes = std::size_t{64} << 10;
+
+/// One block reduces a row, and this many threads cover 2160p bytes in one round of loads.
+inline constexpr int row_threads = 128;
+
+/// A block reduces a strip of columns alone, so it is as large as 32 KB of shared states allows.
+constexpr int column_threads(std::size_t state_bytes) {
+  return state_bytes <= 32 ? 1024 : (state_bytes <= 64 ? 512 : 256);
+}
+
+/// A strip is about a memory sector wide: no bytes are wasted, and there are many strips.
+constexpr int columns_per_block(int pixel_bytes) {
+  return pixel_bytes <= 1 ? 32 : (pixel_bytes <= 3 ? 16 : 8);
+}
+
+/// The loads that a thread walking down a column keeps in flight.
+inline constexpr int rows_at_once = 8;
+
+/// Every block of an integral walks whole rows, so wide blocks take fewer steps.
+inline constexpr int integral_threads = 256;
 
 }  // namespace detail::tuning
 PITCHMAT_END_NAMESPACE

@@ -11,6 +11,7 @@
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/memory/crew.hpp"
+#include "pitchmat/memory/streaming_copy.hpp"
 #include "pitchmat/runtime/call.hpp"
 #include "pitchmat/runtime/disposal.hpp"
 #include "pitchmat/runtime/event.hpp"
@@ -97,7 +98,7 @@ class StagedCopy final : public Crew::Work {
         return false;
       }
     } while (!claimed_.compare_exchange_weak(chunk, chunk + 1));
-    each_rectangle(chunk, chunk + 1, !upload_, copy_on_host);
+    each_rectangle(chunk, chunk + 1, !upload_, stream_rows);
     copied_[chunk % slots_] = chunk + 1;
     return true;
   }

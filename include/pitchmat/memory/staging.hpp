@@ -27,7 +27,7 @@ PITCHMAT_BEGIN_NAMESPACE
 /// pinned chunks while the bus moves those.
 struct Staging {
   int threads;  ///< How many copy, the caller's among them, up to 64. 0 leaves it to the driver.
-  std::size_t chunk_bytes = std::size_t{256} << 10;  ///< From 4 KB to 64 MB; four for each thread.
+  std::size_t chunk_bytes = std::size_t{128} << 10;  ///< From 4 KB to 64 MB; four for each thread.
 };
 
 namespace detail {

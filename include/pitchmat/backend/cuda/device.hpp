@@ -21,7 +21,10 @@ inline int device_count() noexcept {
 
 inline int current_device() {
   int device = 0;
-  check(cudaGetDevice(&device), "find device");
+  // Asking takes 40 ns, which is much of what the library adds to a call.
+  if (device_count() != 1) {
+    check(cudaGetDevice(&device), "find device");
+  }
   return device;
 }
 

@@ -131,20 +131,15 @@ inline void copy_rows(const RowCopy& copy, Direction direction, bool /*pinned*/,
                                       cudaMemcpyDeviceToDevice, cudaMemcpyHostToHost};
   const cudaMemcpyKind kind = kinds[static_cast<int>(direction)];
   constexpr auto max_pitch = static_cast<std::size_t>(highest<int>);
-  if (copy.flat()) {
-    check(cudaMemcpyAsync(copy.to, copy.from, copy.row_bytes * copy.rows, kind, stream), "copy");
-  } else if (copy.from_pitch <= max_pitch && copy.to_pitch <= max_pitch) {
+  if (!copy.flat() && copy.from_pitch <= max_pitch && copy.to_pitch <= max_pitch) {
     check(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.row_bytes,
                             copy.rows, kind, stream),
           "copy");
-  } else {
-    for (std::size_t row = 0; row < copy.rows; ++row) {
-      check(cudaMemcpyAsync(static_cast<char*>(copy.to) + (row * copy.to_pitch),
-                            static_cast<const char*>(copy.from) + (row * copy.from_pitch),
-                            copy.row_bytes, kind, stream),
-            "copy");
-    }
+    return;
   }
+  copy.each_run([&](char* to, const char* from, std::size_t bytes) {
+    check(cudaMemcpyAsync(to, from, bytes, kind, stream), "copy");
+  });
 }
 
 /// Needs no peer access: without it the driver goes through the host.

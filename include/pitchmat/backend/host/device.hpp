@@ -49,7 +49,7 @@ inline DeviceProperties device_properties() {
   DeviceProperties result;
   result.name = "host back end";
   result.multiprocessors = 1;
-  result.max_threads_per_multiprocessor = 1;
+  result.max_threads_per_multiprocessor = 2048;  // So that reductions have several blocks.
   result.total_memory = memory_info().total;
   result.has_memory_pools = has_memory_pools();
   result.least_stream_priority = least_priority;

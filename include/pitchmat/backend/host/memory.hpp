@@ -133,7 +133,10 @@ inline void copy_rows(const RowCopy& copy, Direction direction, bool pinned, Nat
   if (blocks) {
     refuse_to_record(stream, "copy");
   }
-  const Ticket ticket = submit(stream, [copy] { copy_on_host(copy); });
+  const Ticket ticket = submit(stream, [copy] {
+    copy.each_run(
+        [](char* to, const char* from, std::size_t bytes) { std::memcpy(to, from, bytes); });
+  });
   if (blocks) {
     ticket.run();
   }

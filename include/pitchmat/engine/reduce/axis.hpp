@@ -14,7 +14,7 @@
 #include "pitchmat/engine/reduce/extremes.hpp"
 #include "pitchmat/engine/reduce/moments.hpp"
 #include "pitchmat/engine/reduce/tile.hpp"
-#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/runtime/call.hpp"
 
 // The kernels that reduce each row, or each column, to one pixel. An Answer has a Reducer, and

@@ -15,7 +15,7 @@
 #include "pitchmat/engine/reduce/run.hpp"
 #include "pitchmat/engine/reduce/scratch.hpp"
 #include "pitchmat/engine/reduce/sums.hpp"
-#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/runtime/call.hpp"
 
 // An integral image in three launches, over bands of a few rows of the result: sum each column of

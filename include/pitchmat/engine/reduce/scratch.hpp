@@ -7,7 +7,7 @@
 
 #include "pitchmat/backend/backend.hpp"
 #include "pitchmat/core/config.hpp"
-#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/memory/allocation.hpp"
 #include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/runtime/call.hpp"
@@ -22,7 +22,7 @@ class Scratch {
  public:
   explicit Scratch(const Call& call)
       : memory_(allocate_temporary(header_bytes + tuning::reduce_scratch_bytes, call)),
-        multiprocessors_(count_multiprocessors(call.device())) {
+        resident_blocks_(count_resident_blocks(call.device())) {
     initialize_temporary(
         call, [this](NativeStream on) { backend::zero(arrivals(), sizeof(std::uint32_t), on); });
   }
@@ -34,7 +34,7 @@ class Scratch {
         call.timeline()->scratch([&] { return std::make_shared<Scratch>(call); }));
   }
 
-  [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+  [[nodiscard]] int resident_blocks() const { return resident_blocks_; }
   [[nodiscard]] std::uint32_t* arrivals() const { return at<std::uint32_t>(0); }
 
   template <class State>
@@ -59,10 +59,11 @@ class Scratch {
   static constexpr std::size_t header_bytes = 256;
 
   // Asking the driver takes far longer than a reduction.
-  static int count_multiprocessors(int device) {
+  static int count_resident_blocks(int device) {
     static auto* const counts = new PerDevice<int>;
-    return *counts->get(
-        device, [] { return std::make_shared<int>(backend::device_properties().multiprocessors); });
+    return *counts->get(device, [] {
+      return std::make_shared<int>(tuning::resident_reduce_blocks(backend::device_properties()));
+    });
   }
 
   template <class T>
@@ -72,7 +73,7 @@ class Scratch {
 
   AllocationPtr memory_;
   AllocationPtr large_;
-  int multiprocessors_;
+  int resident_blocks_;
   std::mutex relay_mutex_;
 };
 

@@ -11,7 +11,7 @@
 #include "pitchmat/engine/readers.hpp"
 #include "pitchmat/engine/reduce/extremes.hpp"
 #include "pitchmat/engine/reduce/run.hpp"
-#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/engine/tuning.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {

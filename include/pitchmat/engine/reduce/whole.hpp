@@ -17,7 +17,7 @@
 #include "pitchmat/engine/reduce/source.hpp"
 #include "pitchmat/engine/reduce/target.hpp"
 #include "pitchmat/engine/reduce/tile.hpp"
-#include "pitchmat/engine/reduce/tuning.hpp"
+#include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/engine/write_set.hpp"
 #include "pitchmat/expr/selection.hpp"
 #include "pitchmat/memory/pinned_allocation.hpp"
@@ -55,8 +55,7 @@ void queue_reduction(const Selection<Node, Mask>& selection, Size size, const Re
   }
   const Scratch& scratch = Scratch::of(call);
   const std::size_t room = tuning::reduce_scratch_bytes / sizeof(State);
-  const std::size_t resident = static_cast<std::size_t>(scratch.multiprocessors()) *
-                               tuning::reduce_blocks_per_multiprocessor;
+  const auto resident = static_cast<std::size_t>(scratch.resident_blocks());
   plan.edge_blocks = blocks_for(plan.edges.threads, least(resident, room / 2));
   const std::uint32_t body_blocks =
       blocks_for(plan.body.threads, least(resident, room - plan.edge_blocks));

@@ -1,0 +1,51 @@
+#pragma once
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "pitchmat/backend/types.hpp"
+#include "pitchmat/core/config.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace detail {
+
+/// `memcpy` for bytes that this core will not touch again. Stores that bypass the cache do not
+/// first read the lines that they replace, and leave none for the bus to fetch from a core.
+inline void stream_bytes(char* to, const char* from, std::size_t bytes) {
+#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
+  constexpr std::size_t line = 64;
+  // The processor's own prefetching stops at the end of each page.
+  constexpr std::uintptr_t ahead = 2048;
+  if (bytes >= 8 * line) {
+    const std::size_t head = (0 - reinterpret_cast<std::uintptr_t>(to)) % line;
+    std::memcpy(to, from, head);
+    for (to += head, from += head, bytes -= head; bytes >= line;
+         to += line, from += line, bytes -= line) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end.
+      __builtin_prefetch(
+          reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + ahead), 0, 2);
+      for (int part = 0; part < 4; ++part) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to) + part,
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from) + part));
+      }
+    }
+  }
+#endif
+  std::memcpy(to, from, bytes);
+}
+
+/// Copies rows between host memory. Other threads see them once they see this thread's next store.
+inline void stream_rows(const RowCopy& copy) {
+  copy.each_run(stream_bytes);
+#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
+  _mm_sfence();
+#endif
+}
+
+}  // namespace detail
+PITCHMAT_END_NAMESPACE
