@@ -154,7 +154,7 @@ inline constexpr std::int64_t most_units = std::int64_t{1} << 40;
 inline Plan checked(const Plan& plan, Extent extent) {
   if (!plan.body.possible() || !plan.edges.possible() ||
       __int128_t{extent.rows} * extent.length > most_units) {
-    throw InvalidArgument(message("launch", extent.rows, " rows of ", extent.length,
+    throw InvalidArgument(failure("launch", extent.rows, " rows of ", extent.length,
                                   " values are too many for one call; split the matrix"));
   }
   return plan;

@@ -74,8 +74,9 @@ class Stream {
   template <class Other,
             detail::Require<std::is_same_v<
                 detail::Bare<decltype(std::declval<const Other&>().get())>, NativeStream>> = 0,
-            detail::Require<!std::is_base_of_v<Stream, Other>> = 0>
-  Stream(const Other& other) : Stream(borrow(other.get())) {}
+            detail::Require<!std::is_base_of_v<Stream, Other>> = 0,
+            bool NullIsPerThread = detail::backend::null_is_per_thread>
+  Stream(const Other& other) : Stream(borrow<NullIsPerThread>(other.get())) {}
 
   Stream(const Stream&) = default;
   Stream& operator=(const Stream&) = default;
@@ -92,15 +93,16 @@ class Stream {
   static Stream synchronous() { return Stream(Kind::synchronous); }
 
   /// Wraps a stream that stays the caller's, who may destroy it once this wrapper and its copies
-  /// are gone, even while matrices that were used on it live on.
+  /// are gone, even while matrices that were used on it live on. Null means what it does in the
+  /// caller's file.
+  template <bool NullIsPerThread = detail::backend::null_is_per_thread>
   static Stream borrow(NativeStream handle) {
     detail::refuse_in_callback("borrow");
-    handle = handle == nullptr ? detail::backend::null_stream() : handle;
-    if (handle == detail::backend::per_thread_stream()) {
+    if (handle == nullptr ? NullIsPerThread : handle == detail::backend::per_thread_stream()) {
       return per_thread();
     }
     Stream stream = default_stream();
-    if (handle != detail::backend::legacy_stream()) {
+    if (handle != nullptr && handle != detail::backend::legacy_stream()) {
       stream.resource_ = detail::make_resource<detail::StreamResource>(
           handle, detail::backend::device_of_stream(handle));
     }

@@ -21,14 +21,12 @@ inline NativeStream per_thread_stream() {
   return cudaStreamPerThread;
 }
 
-/// What a null handle means in this build.
-inline NativeStream null_stream() {
+/// What a null handle means in this file. Not `inline`: one program's files may differ.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-  return per_thread_stream();
+constexpr bool null_is_per_thread = true;
 #else
-  return legacy_stream();
+constexpr bool null_is_per_thread = false;
 #endif
-}
 
 inline NativeStream create_stream(StreamFlags flags, int priority) {
   NativeStream stream = nullptr;

@@ -48,9 +48,7 @@ inline NativeStream legacy_stream() {
   return Queues::instance().legacy_handle();
 }
 
-inline NativeStream null_stream() {
-  return legacy_stream();
-}
+constexpr bool null_is_per_thread = false;
 
 inline NativeStream create_stream(StreamFlags flags, int priority) {
   may_fail("create stream");
