@@ -1,0 +1,1 @@
+test_sources += files('calls.cpp', 'numbers.cpp', 'sweep.cpp', 'table.cpp')

@@ -2,4 +2,14 @@
 
 // Every family of free functions.
 
-#include "pitchmat/opencv/operations.hpp"
+#include "pitchmat/opencv/implementation/accumulate.cuh"
+#include "pitchmat/opencv/implementation/arithmetic.cuh"
+#include "pitchmat/opencv/implementation/bitwise.cuh"
+#include "pitchmat/opencv/implementation/channels.cuh"
+#include "pitchmat/opencv/implementation/comparison.cuh"
+#include "pitchmat/opencv/implementation/geometry.cuh"
+#include "pitchmat/opencv/implementation/image.cuh"
+#include "pitchmat/opencv/implementation/math.cuh"
+#include "pitchmat/opencv/implementation/polar.cuh"
+#include "pitchmat/opencv/implementation/reduce.cuh"
+#include "pitchmat/opencv/implementation/statistics.cuh"

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <opencv2/core.hpp>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/opencv/bridge.hpp"
+#include "pitchmat/opencv/channels.hpp"
+#include "pitchmat/opencv/implementation/shared/job.hpp"
+#include "pitchmat/opencv/implementation/shared/planes.hpp"
+#include "pitchmat/ops/channels.hpp"
+#include "pitchmat/ops/lookup.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): one file of a program compiles this.
+PITCHMAT_BEGIN_NAMESPACE
+namespace opencv {
+namespace detail {
+
+inline bool has_interleaving_kernel(int type) {
+  return CV_MAT_CN(type) >= 2 && CV_MAT_CN(type) <= 4 && CV_ELEM_SIZE1(type) <= 4;
+}
+
+/// Calls `body(tag, indices)` with an element of the right size, and an index for each channel.
+template <class Body>
+void with_interleaving(const char* name, const GpuMat& image, Body body) {
+  with_element_size(image.elemSize1(), [&](auto tag) {
+    if constexpr (sizeof(typename decltype(tag)::type) <= 4) {
+      with_channels<2, 3, 4>(name, image.channels(), [&](auto count) {
+        body(tag, std::make_index_sequence<decltype(count)::value>());
+      });
+    }
+  });
+}
+
+template <class T, std::size_t... Index>
+void merge_planes(const Job& job, const GpuMat* from, const GpuMat& to,
+                  std::index_sequence<Index...> /*indices*/) {
+  job.launch(pitchmat::merge(typed<T>(from[Index])...), typed<T, sizeof...(Index)>(to));
+}
+
+template <class T, std::size_t... Index>
+void split_planes(const GpuMat& from, std::optional<Result>* to, Stream& stream,
+                  std::index_sequence<Index...> /*indices*/) {
+  pitchmat::split(typed<T, sizeof...(Index)>(from), planes(typed<T>(to[Index]->mat())...),
+                  native(stream));
+}
+
+/// `results` has room for one for each channel.
+inline void split_into(const GpuMat& image, GpuMat* dst, std::optional<Result>* results,
+                       Stream& stream) {
+  for (int c = 0; c < image.channels(); ++c) {
+    results[c].emplace(dst[c], image.size(), image.depth(), stream);
+  }
+  if (has_interleaving_kernel(image.type())) {
+    with_interleaving("split", image, [&](auto tag, auto indices) {
+      split_planes<typename decltype(tag)::type>(image, results, stream, indices);
+    });
+  } else if (image.channels() == 1) {
+    image.copyTo(results[0]->mat(), stream);
+  } else if (!image.empty()) {
+    const std::vector<GpuMat> planes = separate(image, stream);
+    for (int c = 0; c < image.channels(); ++c) {
+      planes[c].copyTo(results[c]->mat(), stream);
+    }
+  }
+  for (int c = 0; c < image.channels(); ++c) {
+    results[c]->commit();
+  }
+}
+
+class Table final : public LookUpTable {
+ public:
+  explicit Table(GpuMat entries) : entries_(std::move(entries)) {}
+
+  void transform(InputArray src, OutputArray dst, Stream& stream) override {
+    const char* name = "LookUpTable::transform";
+    guarded(name, [&] {
+      const GpuMat image = matrix(name, src, stream);
+      check_type(name, image,
+                 CV_8UC(entries_.channels() == 1 ? image.channels() : entries_.channels()));
+      const Job job = job_like(name, image, dst, stream);
+      job.directly([&](const GpuMat& to) {
+        with_channels(name, entries_.channels(), [&](auto count) {
+          const auto pixels = [](const GpuMat& mat) {
+            return typed<std::uint8_t, decltype(count)::value>(mat);
+          };
+          job.launch(look_up(pixels(image), pixels(entries_)), pixels(to));
+        });
+      });
+    });
+  }
+
+ private:
+  GpuMat entries_;
+};
+
+}  // namespace detail
+
+void merge(const GpuMat* src, std::size_t n, OutputArray dst, Stream& stream) {
+  using namespace detail;
+  const char* name = "merge";
+  guarded(name, [&] {
+    if (src == nullptr || n == 0 || n > CV_CN_MAX) {
+      fail(cv::Error::StsBadArg, name, "it takes 1 to ", CV_CN_MAX, " matrices, not ",
+           src == nullptr ? 0 : n);
+    }
+    for (std::size_t c = 0; c < n; ++c) {
+      check_alike(name, input(src[c], stream), src[0]);
+    }
+    check_type(name, src[0], src[0].depth());
+    const Job job{name, dst, src[0].size(), CV_MAKETYPE(src[0].depth(), static_cast<int>(n)),
+                  stream};
+    job.directly([&](const GpuMat& to) {
+      if (has_interleaving_kernel(job.type)) {
+        with_interleaving(name, to, [&](auto tag, auto indices) {
+          merge_planes<typename decltype(tag)::type>(job, src, to, indices);
+        });
+      } else if (n == 1) {
+        src[0].copyTo(to, stream);
+      } else {
+        assemble(to, stream, [&](int c, const GpuMat& plane) { src[c].copyTo(plane, stream); });
+      }
+    });
+  });
+}
+
+void merge(const std::vector<GpuMat>& src, OutputArray dst, Stream& stream) {
+  merge(src.data(), src.size(), dst, stream);
+}
+
+void split(InputArray src, GpuMat* dst, Stream& stream) {
+  using namespace detail;
+  guarded("split", [&] {
+    if (dst == nullptr) {
+      fail(cv::Error::StsNullPtr, "split", "the array of destinations is null");
+    }
+    const GpuMat image = matrix("split", src, stream);
+    std::array<std::optional<Result>, 4> few;
+    std::vector<std::optional<Result>> many(image.channels() > 4 ? image.channels() : 0);
+    split_into(image, dst, many.empty() ? few.data() : many.data(), stream);
+  });
+}
+
+void split(InputArray src, std::vector<GpuMat>& dst, Stream& stream) {
+  const auto count = static_cast<std::size_t>(src.channels());
+  if (dst.size() == count) {
+    return split(src, dst.data(), stream);
+  }
+  // A copy, since `src` may be in the vector, and a failure has to leave that as it was.
+  std::vector<GpuMat> resized = dst;
+  resized.resize(count);
+  split(src, resized.data(), stream);
+  dst.swap(resized);
+}
+
+cv::Ptr<LookUpTable> createLookUpTable(InputArray lut) {
+  using namespace detail;
+  const char* name = "createLookUpTable";
+  return guarded(name, [&]() -> cv::Ptr<LookUpTable> {
+    const bool is_line = lut.size() == cv::Size(256, 1) || lut.size() == cv::Size(1, 256);
+    if (!is_line || lut.depth() != CV_8U || lut.channels() > 4) {
+      fail(cv::Error::StsBadArg, name, "the table is ", lut.size(), " of ", type_name(lut.type()),
+           " but has to be one row or column of 256 CV_8U pixels, with up to 4 channels");
+    }
+    const GpuMat given = input(lut, Stream::Null());
+    const GpuMat entries = temporary(given.size(), given.type(), Stream::Null());
+    given.copyTo(entries);
+    return cv::makePtr<Table>(entries);
+  });
+}
+
+}  // namespace opencv
+PITCHMAT_END_NAMESPACE
+// NOLINTEND(misc-definitions-in-headers)

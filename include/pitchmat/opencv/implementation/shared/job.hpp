@@ -1,0 +1,178 @@
+#pragma once
+
+#include <type_traits>
+
+#include <opencv2/core.hpp>
+
+#include "pitchmat/core/config.hpp"
+#include "pitchmat/opencv/bridge.hpp"
+#include "pitchmat/opencv/implementation/shared/depths.hpp"
+#include "pitchmat/opencv/implementation/shared/leaves.hpp"
+#include "pitchmat/ops/evaluate.hpp"
+
+PITCHMAT_BEGIN_NAMESPACE
+namespace opencv::detail {
+
+/// The element type of a native matrix, for a generic lambda.
+template <class M>
+using ElementOf = typename std::decay_t<M>::Element;
+
+/// An argument that has to be a matrix.
+inline GpuMat matrix(const char* name, InputArray array, Stream& stream) {
+  if (array.isScalar()) {
+    fail(cv::Error::StsBadArg, name, "a Scalar was given where a matrix is needed");
+  }
+  return input(array, stream);
+}
+
+/// A checked mask for that image, which is empty if there is none.
+inline GpuMat mask_for(const char* name, InputArray mask, const GpuMat& image, Stream& stream) {
+  check_mask(name, mask, image.size(), image.channels());
+  return mask.empty() ? GpuMat() : input(mask, stream);
+}
+
+/// Throws unless two operands have one size and number of channels, and if asked one depth.
+inline void check_alike(const char* name, const GpuMat& a, const GpuMat& b, bool in_depth = true) {
+  if (a.size() != b.size()) {
+    fail(cv::Error::StsUnmatchedSizes, name, "one operand is ", a.size(), " and another is ",
+         b.size());
+  }
+  if (a.channels() != b.channels() || (in_depth && a.depth() != b.depth())) {
+    fail(cv::Error::StsUnmatchedFormats, name, "one operand is ", type_name(a.type()),
+         " and another is ", type_name(b.type()));
+  }
+}
+
+inline void check_type(const char* name, const GpuMat& image, int type) {
+  if (image.type() != type) {
+    fail(cv::Error::StsUnsupportedFormat, name, "an operand is ", type_name(image.type()),
+         " but has to be ", type_name(type));
+  }
+}
+
+/// Throws unless a Scalar has a number for each of the image's channels.
+inline void check_fits_scalar(const char* name, const GpuMat& image) {
+  if (image.channels() > 4) {
+    fail(cv::Error::BadNumChannels, name, "there are ", image.channels(),
+         " channels, but a Scalar holds 4");
+  }
+}
+
+/// Throws if one resizable matrix is named for two results, one of which would be lost.
+inline void check_distinct(const char* name, OutputArray a, OutputArray b) {
+  const bool same_handle = a.isGpuMat() && b.isGpuMat() && !a.fixedSize() && !b.fixedSize() &&
+                           &a.getGpuMatRef() == &b.getGpuMatRef();
+  if (same_handle || (a.isMat() && b.isMat() && &a.getMatRef() == &b.getMatRef())) {
+    fail(cv::Error::StsBadArg, name, "two destinations are the same matrix");
+  }
+}
+
+/// The two sources of an operation, one of which may be a Scalar.
+struct Operands {
+  GpuMat image;  ///< The first that is a matrix.
+  GpuMat other;  ///< The second, if both are.
+  cv::Scalar scalar;
+  bool has_scalar;
+  bool scalar_first;
+
+  Operands(const char* name, InputArray a, InputArray b, Stream& stream, bool one_depth = true)
+      : has_scalar(a.isScalar() || b.isScalar()), scalar_first(a.isScalar()) {
+    image = matrix(name, scalar_first ? b : a, stream);
+    if (has_scalar) {
+      scalar = (scalar_first ? a : b).getScalar();
+      check_fits_scalar(name, image);
+    } else {
+      other = input(b, stream);
+      check_alike(name, image, other, one_depth);
+    }
+  }
+};
+
+/// One result that is to be stored, whole or under a mask.
+struct Job {
+  const char* name;
+  OutputArray destination;
+  cv::Size size;
+  int type;
+  Stream& stream;
+  GpuMat mask = GpuMat();
+
+  [[nodiscard]] int depth() const { return CV_MAT_DEPTH(type); }
+
+  /// Has `write(to)` write the result, minding the mask itself.
+  template <class Write>
+  void directly(Write write) const {
+    Result result(destination, size, type, stream, mask.empty() ? Keep::nothing : Keep::unmasked);
+    if (!size.empty()) {
+      write(result.mat());
+    }
+    result.commit();
+  }
+
+  /// Has `write(to)` write every pixel in the depth `work`: to a temporary, if a conversion or a
+  /// mask has to follow.
+  template <class Write>
+  void produce(int work, Write write) const {
+    directly([&](const GpuMat& to) {
+      const bool is_final = work == depth() && mask.empty();
+      const GpuMat whole =
+          is_final ? to : temporary(size, CV_MAKETYPE(work, to.channels()), stream);
+      write(whole);
+      if (!mask.empty()) {
+        converted(whole, depth(), stream).copyTo(to, mask, stream);
+      } else if (!is_final) {
+        whole.convertTo(to, depth(), stream);
+      }
+    });
+  }
+
+  /// One launch, under the operation's name.
+  template <class X, class D>
+  void launch(const X& expression, const D& to) const {
+    engine::map(name, expression, to, native(stream));
+  }
+
+  /// The same, to flat rows, where the mask is set.
+  template <class X, class T>
+  void launch_masked(const X& expression, const Mat<T, 1>& to) const {
+    launch(expression, masked(to, flat_mask(mask, to.size())));
+  }
+
+  /// Stores `formula(sources...)` in one launch if there is no mask, and the result and the sources
+  /// have just these types. For the mixtures of depths that programs use most.
+  template <class To, class... From, class Formula, class... Sources>
+  [[nodiscard]] bool try_mixed(Formula formula, const Sources&... sources) const {
+    if (!mask.empty() || depth() != depth_of<To> || ((sources.depth() != depth_of<From>) || ...)) {
+      return false;
+    }
+    const auto expression = formula(typed<From>(sources)...);
+    directly([&](const GpuMat& to) { this->launch(expression, typed<To>(to)); });
+    return true;
+  }
+
+  /// Stores `formula(sources...)`. It is given their flat rows in the working depth, and gives
+  /// values of that depth, or of `Stored` if that is not void.
+  template <class Stored = void, class Kernels, class Formula, class... Sources>
+  void compute(Kernels kernels, Formula formula, const Sources&... sources) const {
+    constexpr bool keeps_depth = std::is_void_v<Stored>;
+    const int work = keeps_depth ? working_depth(kernels, name, {depth(), sources.depth()...})
+                                 : working_depth(kernels, name, {sources.depth()...});
+    produce(keeps_depth ? work : depth(), [&](const GpuMat& to) {
+      with_kernel(kernels, name, work, [&](auto tag) {
+        using T = typename decltype(tag)::type;
+        using To = std::conditional_t<std::is_void_v<Stored>, T, Stored>;
+        this->launch(formula(typed<T>(converted(sources, work, stream))...), typed<To>(to));
+      });
+    });
+  }
+};
+
+/// The job whose result has this image's size and channels, in that depth or else its own.
+inline Job job_like(const char* name, const GpuMat& image, OutputArray destination, Stream& stream,
+                    int dtype = -1, InputArray mask = cv::noArray()) {
+  const int type = CV_MAKETYPE(chosen_depth(dtype, image.depth()), image.channels());
+  return {name, destination, image.size(), type, stream, mask_for(name, mask, image, stream)};
+}
+
+}  // namespace opencv::detail
+PITCHMAT_END_NAMESPACE

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include <vector>
+
+#include "pitchmat/opencv.hpp"
+
+namespace gpu = pitchmat::opencv;
+
+/// What an operation may use, on the host or on the device.
+template <class M>
+struct Arguments {
+  M a;
+  M b;           ///< Of the same size and type.
+  M mask;        ///< May be empty.
+  cv::Scalar s;  ///< Quarters, which every float type holds.
+  int dtype;     ///< -1 or a depth.
+  int choice;    ///< Picks among an operation's modes.
+};
+
+using Host = Arguments<cv::Mat>;
+using Device = Arguments<gpu::GpuMat>;
+
+/// How an operation differs from most.
+enum Trait : unsigned {
+  masks_result = 1,  ///< The mask chooses which pixels are written.
+  rounds = 2,        ///< Integers may be out by 1, and floats in their last digits.
+  any_channels = 4,  ///< It takes more than four.
+};
+
+struct Operation {
+  const char* name;
+  unsigned traits;
+  bool (*takes)(int type);
+  void (*run)(const Device& x, gpu::OutputArray to, gpu::Stream& stream);
+  cv::Mat (*expected)(const Host& x);  ///< From OpenCV on the CPU, or a plain loop.
+};
+
+/// Every function that takes a stream.
+std::vector<Operation> all_operations();
+
+/// The same values in doubles.
+inline cv::Mat wide(const cv::Mat& mat) {
+  cv::Mat result;
+  mat.convertTo(result, CV_64F);
+  return result;
+}
