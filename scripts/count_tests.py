@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Prints "N passed, N failed, N skipped" for the last `meson test` in each build directory.
 
-A Catch2 program counts once for each of its test cases, and any other test once.
+A Catch2 program counts once for each of its test cases, and any other test once. The report
+of check_install.py or check_headers.py may stand in for a directory.
 """
 
 import argparse
@@ -30,7 +31,7 @@ def catch2_cases(output: str) -> Counter[str]:
 
 def count(build: Path) -> Counter[str]:
     """A directory without results, as after a failed build, counts as one failure."""
-    logs = list(build.glob("meson-logs/testlog*.json"))
+    logs = [build] if build.is_file() else list(build.glob("meson-logs/testlog*.json"))
     if not logs:
         return Counter(failed=1)
     total: Counter[str] = Counter()
@@ -45,13 +46,17 @@ def count(build: Path) -> Counter[str]:
     return total
 
 
+def summary(total: Counter[str]) -> str:
+    return f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", type=Path, nargs="+")
     parser.add_argument("--failed", type=int, default=0, help="other failures to add")
     options = parser.parse_args()
     total = sum(map(count, options.builds), Counter(failed=options.failed))
-    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    print(summary(total))
     return 1 if total["failed"] else 0
 
 
