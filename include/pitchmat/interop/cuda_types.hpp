@@ -26,28 +26,28 @@ using DepthOfCuda =
 
 // The types of the members x, y, z and w, as far as they go.
 template <class... Types>
-struct Members {};
+struct VectorMembers {};
 template <int N>
 struct Longest : Longest<N - 1> {};
 template <>
 struct Longest<0> {};
 
 template <class V>
-Members<V> members_of(Longest<0>);
+VectorMembers<V> members_of(Longest<0>);
 template <class V>
-Members<decltype(V::x)> members_of(Longest<1>);
+VectorMembers<decltype(V::x)> members_of(Longest<1>);
 template <class V>
-Members<decltype(V::x), decltype(V::y)> members_of(Longest<2>);
+VectorMembers<decltype(V::x), decltype(V::y)> members_of(Longest<2>);
 template <class V>
-Members<decltype(V::x), decltype(V::y), decltype(V::z)> members_of(Longest<3>);
+VectorMembers<decltype(V::x), decltype(V::y), decltype(V::z)> members_of(Longest<3>);
 template <class V>
-Members<decltype(V::x), decltype(V::y), decltype(V::z), decltype(V::w)> members_of(Longest<4>);
+VectorMembers<decltype(V::x), decltype(V::y), decltype(V::z), decltype(V::w)> members_of(Longest<4>);
 
 template <class V, class = decltype(members_of<V>(Longest<4>{}))>
 struct CudaPixel;
 
 template <class V, class First, class... Rest>
-struct CudaPixel<V, Members<First, Rest...>> {
+struct CudaPixel<V, VectorMembers<First, Rest...>> {
   using Element = DepthOfCuda<First>;
   static constexpr int channels = 1 + sizeof...(Rest);
 

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(consumer LANGUAGES CXX)
 if(NOT ON_HOST)
   set(CMAKE_CUDA_ARCHITECTURES 75)

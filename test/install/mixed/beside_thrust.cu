@@ -20,5 +20,5 @@ double negate_and_sum(const Image& image, const Stream& stream) {
   stream.synchronize();
   const auto middle = element_range(from_mdspan(to_mdspan(image.view().col_range(1, 3))));
   thrust::transform(middle.begin(), middle.end(), middle.begin(), thrust::negate<std::int32_t>());
-  return static_cast<double>(sum(image)[0]);
+  return static_cast<double>(sum(image));
 }

@@ -22,6 +22,7 @@ int main() {
   const Image image({4, 1}, pool, stream);
   pm::upload(pm::PinnedMat<std::int32_t>({4, 1}, 5), image, stream);
   increment(image.col_range(2, 4), stream);
+  increment(image.col(3), stream);
   stream.record().synchronize();
   std::cout << negate_and_sum(image, stream) << ' ' << image << '\n';
 }
