@@ -21,6 +21,7 @@ folders = [
   'robust',
 ]
 subdir('misuse')
+subdir('docs')
 
 fs = import('fs')
 built = []

@@ -41,7 +41,8 @@ VectorMembers<decltype(V::x), decltype(V::y)> members_of(Longest<2>);
 template <class V>
 VectorMembers<decltype(V::x), decltype(V::y), decltype(V::z)> members_of(Longest<3>);
 template <class V>
-VectorMembers<decltype(V::x), decltype(V::y), decltype(V::z), decltype(V::w)> members_of(Longest<4>);
+VectorMembers<decltype(V::x), decltype(V::y), decltype(V::z), decltype(V::w)> members_of(
+    Longest<4>);
 
 template <class V, class = decltype(members_of<V>(Longest<4>{}))>
 struct CudaPixel;
