@@ -50,9 +50,18 @@ WITHOUT_KERNELS = [
 ]
 KERNEL_FAMILIES = [name for name in HEADERS if name.startswith("opencv/implementation")]
 
-# The parser starts from one of these, precompiled, if the header would include it anyway.
-ANCHORS = ["core/error.hpp", "backend/backend.hpp", "memory/mat.hpp", "ops/evaluate.hpp"]
-ANCHORS += ["backend/collective.hpp", "opencv/arrays.hpp", "opencv/bridge.hpp"]
+# The parser starts from the last of these that the header would include anyway, precompiled.
+ANCHORS = [
+    "core/error.hpp",
+    "backend/backend.hpp",
+    "opencv/arrays.hpp",
+    "memory/mat.hpp",
+    "expr/expression.hpp",
+    "opencv/bridge.hpp",
+    "engine/map.hpp",
+    "engine/reduce/whole.hpp",
+    "opencv/implementation/shared/job.hpp",
+]
 
 Command = Callable[[], list[str]]
 

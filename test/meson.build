@@ -25,6 +25,13 @@ subdir('docs')
 
 fs = import('fs')
 built = []
+
+# It saves a second a file. The CUDA build goes without, so a missing #include still shows there.
+precompiled = {}
+if not on_cuda and meson.get_compiler('cpp').get_id() == 'clang'
+  precompiled = {'cpp_pch': 'support/precompiled.hpp', 'cpp_args': '-fpch-instantiate-templates'}
+endif
+
 foreach name : folders
   test_sources = []
   folder_deps = []
@@ -43,6 +50,7 @@ foreach name : folders
     sources,
     link_with: support,
     dependencies: test_deps + folder_deps,
+    kwargs: precompiled,
   )
   built += program
   test(
