@@ -56,7 +56,7 @@ constexpr bool views_as =
 
 }  // namespace
 
-TEST_CASE("Thrust sorts and sums a region, and leaves the rest", "[thrust]") {
+TEST_CASE("Thrust sorts and sums a region, and leaves the rest", "[thrust][sanitize]") {
   need_device();
   const auto mat = padded<s32, 1>({12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1}, {4, 3});
   const auto range = pm::element_range(mat(pm::Rect{1, 0, 2, 3}).view());
@@ -136,7 +136,7 @@ TEST_CASE("a row-major mdspan is a view, and other layouts are refused", "[mdspa
   CHECK_THROWS_WITH(pm::from_mdspan<3>(pairs), ContainsSubstring("has 2 channels, not 3"));
 }
 
-TEST_CASE("a kernel uses an mdspan and CUDA's pixel types", "[mdspan][cuda_types]") {
+TEST_CASE("a kernel uses an mdspan and CUDA's pixel types", "[mdspan][cuda_types][sanitize]") {
   need_device();
   const auto mat = padded<u8, 3>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, {2, 2});
   const pm::Stream stream;
