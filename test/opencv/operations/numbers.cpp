@@ -260,6 +260,7 @@ TEST_CASE("a float sum has the same bits every time, whatever other threads sum"
 #endif
   std::vector<int> faults(8);
   std::vector<std::thread> threads;
+  threads.reserve(faults.size());
   for (int& count : faults) {
     threads.emplace_back([&count, seed = threads.size() + 1] {
       cv::Mat host(side, side, CV_32F);

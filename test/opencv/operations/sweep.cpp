@@ -208,7 +208,7 @@ void each_queued(Queue queue) {
         to.download(found, stream);
       };
       const auto reset = [&] {
-        for (gpu::GpuMat source : {trial.device.a, trial.device.b}) {
+        for (const gpu::GpuMat& source : {trial.device.a, trial.device.b}) {
           source.reshape(1).setTo(0);
         }
         to.upload(before);
@@ -216,7 +216,9 @@ void each_queued(Queue queue) {
       };
       INFO(operation.name);
       queue(work, reset);
-      CHECK(trial.fault(found, trial.after(before)) == std::string());
+      const std::string fault = trial.fault(found, trial.after(before));
+      INFO(fault);
+      CHECK(fault.empty());
     }
   }
 }
@@ -239,7 +241,8 @@ TEST_CASE(
         fault = attempt(trial, random, random(2) == 0 ? own : gpu::Stream::Null());
       }
     }
-    CHECK(fault == std::string());
+    INFO(fault);
+    CHECK(fault.empty());
   }
 }
 

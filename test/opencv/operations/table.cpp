@@ -453,7 +453,7 @@ std::vector<Operation> statistics() {
        [](X x, To to, On on) { gpu::findMinMax(x.a, to, x.mask, on); },
        [](H x) {
          const Extremes found(x);
-         return stored((cv::Mat_<double>(1, 2) << found.low, found.high), extremes_depth(x));
+         return stored(cv::Mat(cv::Matx12d(found.low, found.high)), extremes_depth(x));
        }},
       {"findMinMaxLoc's values", 0, is_gray,
        [](X x, To to, On on) {
@@ -462,7 +462,7 @@ std::vector<Operation> statistics() {
        },
        [](H x) {
          const Extremes found(x);
-         return stored((cv::Mat_<double>(2, 1) << found.low, found.high), extremes_depth(x));
+         return stored(cv::Mat(cv::Matx21d(found.low, found.high)), extremes_depth(x));
        }},
       {"findMinMaxLoc's places", 0, is_gray,
        [](X x, To to, On on) {
@@ -471,7 +471,7 @@ std::vector<Operation> statistics() {
        },
        [](H x) {
          const Extremes found(x);
-         return stored((cv::Mat_<double>(2, 1) << found.low_at, found.high_at), CV_32S);
+         return stored(cv::Mat(cv::Matx21d(found.low_at, found.high_at)), CV_32S);
        }},
       {"meanStdDev", rounds, any, [](X x, To to, On on) { gpu::meanStdDev(x.a, to, x.mask, on); },
        [](H x) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -44,33 +42,31 @@ void merge_planes(const Job& job, const GpuMat* from, const GpuMat& to,
   job.launch(pitchmat::merge(typed<T>(from[Index])...), typed<T, sizeof...(Index)>(to));
 }
 
+/// Splits in one launch, with nothing on the heap.
 template <class T, std::size_t... Index>
-void split_planes(const GpuMat& from, std::optional<Result>* to, Stream& stream,
+void split_planes(const GpuMat& from, GpuMat* dst, Stream& stream,
                   std::index_sequence<Index...> /*indices*/) {
-  pitchmat::split(typed<T, sizeof...(Index)>(from), planes(typed<T>(to[Index]->mat())...),
+  Result results[] = {Result(dst[Index], from.size(), from.depth(), stream)...};
+  pitchmat::split(typed<T, sizeof...(Index)>(from), planes(typed<T>(results[Index].mat())...),
                   native(stream));
+  (results[Index].commit(), ...);
 }
 
-/// `results` has room for one for each channel.
-inline void split_into(const GpuMat& image, GpuMat* dst, std::optional<Result>* results,
-                       Stream& stream) {
-  for (int c = 0; c < image.channels(); ++c) {
-    results[c].emplace(dst[c], image.size(), image.depth(), stream);
+/// Splits a type that has no kernel for it.
+inline void split_by_copies(const GpuMat& from, GpuMat* dst, Stream& stream) {
+  std::vector<Result> results;
+  results.reserve(from.channels());
+  for (int c = 0; c < from.channels(); ++c) {
+    results.emplace_back(dst[c], from.size(), from.depth(), stream);
   }
-  if (has_interleaving_kernel(image.type())) {
-    with_interleaving("split", image, [&](auto tag, auto indices) {
-      split_planes<typename decltype(tag)::type>(image, results, stream, indices);
-    });
-  } else if (image.channels() == 1) {
-    image.copyTo(results[0]->mat(), stream);
-  } else if (!image.empty()) {
-    const std::vector<GpuMat> planes = separate(image, stream);
-    for (int c = 0; c < image.channels(); ++c) {
-      planes[c].copyTo(results[c]->mat(), stream);
+  if (!from.empty()) {
+    const std::vector<GpuMat> planes = separate(from, stream);
+    for (int c = 0; c < from.channels(); ++c) {
+      planes[c].copyTo(results[c].mat(), stream);
     }
   }
-  for (int c = 0; c < image.channels(); ++c) {
-    results[c]->commit();
+  for (Result& result : results) {
+    result.commit();
   }
 }
 
@@ -141,9 +137,15 @@ void split(InputArray src, GpuMat* dst, Stream& stream) {
       fail(cv::Error::StsNullPtr, "split", "the array of destinations is null");
     }
     const GpuMat image = matrix("split", src, stream);
-    std::array<std::optional<Result>, 4> few;
-    std::vector<std::optional<Result>> many(image.channels() > 4 ? image.channels() : 0);
-    split_into(image, dst, many.empty() ? few.data() : many.data(), stream);
+    if (has_interleaving_kernel(image.type())) {
+      with_interleaving("split", image, [&](auto tag, auto indices) {
+        split_planes<typename decltype(tag)::type>(image, dst, stream, indices);
+      });
+    } else if (image.channels() == 1) {
+      image.copyTo(dst[0], stream);
+    } else {
+      split_by_copies(image, dst, stream);
+    }
   });
 }
 
