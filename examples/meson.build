@@ -37,3 +37,20 @@ foreach case : motion_cases
     timeout: 120,
   )
 endforeach
+
+if opencv_video_dep.found()
+  test(
+    'opencv_port',
+    find_program('test_opencv_port.py'),
+    args: executable('opencv_port', 'opencv_port.cpp', dependencies: [opencv_layer_dep, opencv_video_dep]),
+    suite: 'examples',
+    timeout: 120,
+  )
+else
+  test(
+    'opencv_port',
+    find_program('sh'),
+    args: ['-c', 'echo "OpenCV with videoio was not found"; exit 77'],
+    suite: 'examples',
+  )
+endif

@@ -40,6 +40,40 @@ void foreign_work(gpu::Stream& stream, std::atomic<bool>& done) {
 
 }  // namespace
 
+TEST_CASE("nested pools compute exp(a / 255) + exp(b / 255), with the pool on and off") {
+  need_gpu();
+  cv::RNG random(9);
+  const cv::Mat a = noise(random, {67, 31}, CV_8UC3, 0, 256);
+  const cv::Mat b = noise(random, a.size(), CV_8UC3, 0, 256);
+  const auto on_cpu = [](const cv::Mat& image) {
+    cv::Mat result;
+    image.convertTo(result, CV_32F, 1 / 255.);
+    cv::exp(result, result);
+    return result;
+  };
+  const auto lift = [](const cv::Mat& image, GpuMat& result) {
+    gpu::BufferPool inner(gpu::Stream::Null());
+    GpuMat bytes = inner.getBuffer(image.size(), image.type());
+    GpuMat scaled = inner.getBuffer(image.size(), CV_32FC3);
+    bytes.upload(image);
+    bytes.convertTo(scaled, CV_32F, 1 / 255.);
+    gpu::exp(scaled, result);
+  };
+  for (const bool on : {true, false}) {
+    const PoolUsage usage(on);
+    const std::size_t before = pool_statistics().allocations;
+    gpu::BufferPool outer(gpu::Stream::Null());
+    GpuMat first = outer.getBuffer(a.size(), CV_32FC3);
+    GpuMat second = outer.getBuffer(a.size(), CV_32FC3);
+    lift(a, first);
+    lift(b, second);
+    GpuMat sum;
+    gpu::add(first, second, sum);
+    CHECK(cv::norm(cv::Mat(sum), on_cpu(a) + on_cpu(b), cv::NORM_INF) < 1e-5);
+    CHECK(pool_statistics().allocations - before == (on ? 6 : 0));
+  }
+}
+
 TEST_CASE("buffers are dropped in any order, and outlive their pool and stream") {
   need_gpu();
   GpuMat b;

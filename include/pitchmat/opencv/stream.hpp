@@ -96,11 +96,6 @@ class Event {
   /// The values of `cudaEventCreateWithFlags`. `INTERPROCESS` needs `DISABLE_TIMING`.
   enum CreateFlags : int { DEFAULT = 0, BLOCKING_SYNC = 1, DISABLE_TIMING = 2, INTERPROCESS = 4 };
 
-  friend constexpr CreateFlags operator|(CreateFlags a, CreateFlags b) {
-    return static_cast<CreateFlags>(static_cast<int>(a) | static_cast<int>(b));
-  }
-  friend constexpr CreateFlags& operator|=(CreateFlags& a, CreateFlags b) { return a = a | b; }
-
   /// On the current device.
   Event() : Event(DEFAULT) {}
   explicit Event(CreateFlags flags);
@@ -128,6 +123,8 @@ class Event {
 
   std::shared_ptr<detail::EventState> state_;
 };
+
+CV_ENUM_FLAGS(Event::CreateFlags)
 
 /// Between a `Stream` and a `cudaStream_t`.
 struct StreamAccessor {

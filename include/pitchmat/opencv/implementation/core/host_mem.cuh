@@ -61,6 +61,13 @@ class PinnedMatAllocator final : public cv::MatAllocator {
   PinnedAllocator<uchar> source_;
 };
 
+/// Never destroyed, because a static matrix may outlive any static of ours.
+template <PinnedKind Kind>
+PITCHMAT_SHARED cv::MatAllocator* pinned_allocator() {
+  static auto* const allocator = new PinnedMatAllocator(Kind);
+  return allocator;
+}
+
 /// The matrices that `registerPageLocked` has pinned, by their first byte.
 struct Registered {
   struct Entry {
@@ -80,17 +87,13 @@ struct Registered {
 }  // namespace detail
 
 cv::MatAllocator* HostMem::getAllocator(AllocType kind) {
-  // Never destroyed, because a static matrix may outlive any static of ours.
-  static auto* const page_locked = new detail::PinnedMatAllocator(PinnedKind::page_locked);
-  static auto* const mapped = new detail::PinnedMatAllocator(PinnedKind::mapped);
-  static auto* const write_combined = new detail::PinnedMatAllocator(PinnedKind::write_combined);
   switch (kind) {
     case PAGE_LOCKED:
-      return page_locked;
+      return detail::pinned_allocator<PinnedKind::page_locked>();
     case SHARED:
-      return mapped;
+      return detail::pinned_allocator<PinnedKind::mapped>();
     case WRITE_COMBINED:
-      return write_combined;
+      return detail::pinned_allocator<PinnedKind::write_combined>();
   }
   detail::fail(cv::Error::StsBadFlag, "HostMem", static_cast<int>(kind), " is not an AllocType");
 }
