@@ -124,7 +124,7 @@ void work(const std::vector<Job>& jobs, const Options& options, const Losses& lo
       entry.error = losses.reason(job, entry.contender.who);
     }
     meter.measure(job, entries);
-    progress.contender.reset();
+    progress.end_turn();
     for (const Entry& entry : entries) {
       print(job, entry, options);
       const bool own = entry.contender.kind == Kind::pitchmat;

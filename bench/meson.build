@@ -105,6 +105,13 @@ if opencv_dep.found()
   bench_peers += 'OpenCV_CPU'
 endif
 
+if opencv_layer_dep.found()
+  bench_deps += declare_dependency(
+    link_with: static_library('bench_layer', 'peers/gpu_mat.cpp', dependencies: opencv_layer_dep),
+  )
+  bench_args += '-DBENCH_WITH_LAYER'
+endif
+
 # A stock OpenCV has no cudaarithm. The paths are those that its core was found in.
 if on_cuda and opencv_dep.found() and cpp.has_header('opencv2/cudaarithm.hpp', dependencies: opencv_dep)
   cudaarithm = cpp.find_library('opencv_cudaarithm', dirs: opencv_folders, required: false)
@@ -135,6 +142,13 @@ executable(
   dependencies: bench_deps,
 )
 
+if get_option('tests')
+  test(
+    'bench supervisor',
+    executable('test_supervisor', 'test_supervisor.cpp', 'harness/supervisor.cpp', dependencies: catch2_dep),
+    suite: 'bench',
+  )
+endif
 foreach name : ['Reading', 'Targets', 'Report', 'Chart', 'Compare']
   test('bench scripts: ' + name.to_lower(), find_program('test_scripts.py'), args: name, suite: 'bench')
 endforeach

@@ -109,13 +109,14 @@ def call_targets(run: Run, ours: str) -> Iterator[Target]:
     yield Target("Heap allocations in a 64x64 call", noted(tiny, ours, "heap"), 0, at_most=True)
 
 
-def memory_targets(run: Run) -> Iterator[Target]:
+def memory_targets(run: Run, ours: str) -> Iterator[Target]:
     buffers = select(run, "allocate_.*", "8MB")
-    pooled = scores(buffers, NATIVE, "cudaMallocAsync", lambda own, driver: own / driver)
+    pooled = scores(buffers, ours, "cudaMallocAsync", lambda own, driver: own / driver)
     yield Target("A pooled buffer's time over cudaMallocAsync's", pooled, 1.5, at_most=True)
-    pinned = speedups(buffers, NATIVE, "cudaHostAlloc")
+    pinned = speedups(buffers, ours, "cudaHostAlloc")
     yield Target("A cached pinned buffer over cudaHostAlloc", pinned, 100)
-
+    if ours != NATIVE:
+        return
     loop = select(run, "frame_loop .*")
     for what, note in (
         ("Bytes held beyond the frame loop's inputs and output", "extra_bytes"),
@@ -163,7 +164,7 @@ def targets(run: Run, ours: str) -> list[Target]:
         *grid_targets(run, ours),
         *exp_sum_targets(run, ours),
         *call_targets(run, ours),
-        *(memory_targets(run) if ours == NATIVE else ()),
+        *memory_targets(run, ours),
         *transfer_targets(run, ours),
         *shape_targets(run, ours),
     ]

@@ -10,8 +10,6 @@
 namespace bench {
 namespace {
 
-constexpr pm::Size size{4096, taken_bytes / 4096};
-
 void define_allocation(Cases& cases, const std::string& operation, Binder bind) {
   const auto no_buffers = [](std::size_t, const pm::Stream&) {
     return OwnBuffers::Sets{{Images{}}, nullptr};
@@ -21,7 +19,7 @@ void define_allocation(Cases& cases, const std::string& operation, Binder bind) 
   added.operation = operation;
   added.host_bound = true;
   added.own_buffers = OwnBuffers{0, no_buffers, nullptr};
-  added.frames = {{"8MB", size}};
+  added.frames = {{"8MB", taken_size}};
   added.layouts = {Layout::whole};
   added.contenders.emplace_back("pitchmat", Contender::Kind::pitchmat, std::move(bind));
 }
@@ -31,11 +29,11 @@ void define_allocation(Cases& cases, const std::string& operation, Binder bind) 
 void allocate_cases(Cases& cases) {
   define_allocation(cases, "allocate_device",
                     taking(Memory::device, [](const pm::Stream& stream, auto use) {
-                      use(pm::Mat<std::uint8_t>(size, stream).data());
+                      use(pm::Mat<std::uint8_t>(taken_size, stream).data());
                     }));
   define_allocation(cases, "allocate_pinned",
                     taking(Memory::pinned, [](const pm::Stream& /*stream*/, auto use) {
-                      use(pm::PinnedMat<std::uint8_t>(size).data());
+                      use(pm::PinnedMat<std::uint8_t>(taken_size).data());
                     }));
 }
 

@@ -67,6 +67,11 @@ void Progress::begin_turn(std::size_t index) {
   }
 }
 
+void Progress::end_turn() {
+  contender.reset();
+  alarm(0);
+}
+
 Progress supervise(const std::function<void(Progress&)>& work, const OnLoss& lost) {
   const std::shared_ptr<Shared> shared = map_shared();
   shared->progress.watched = true;

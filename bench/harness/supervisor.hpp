@@ -21,6 +21,7 @@ struct Progress {
 
   /// Notes whose turn it is. A worker is ended if a turn takes a minute.
   void begin_turn(std::size_t index);
+  void end_turn();
 };
 
 using OnLoss =

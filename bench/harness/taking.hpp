@@ -12,7 +12,8 @@
 
 namespace bench {
 
-constexpr std::size_t taken_bytes = std::size_t{8} << 20;
+constexpr pm::Size taken_size{4096, 2048};
+constexpr auto taken_bytes = static_cast<std::size_t>(taken_size.area());
 
 /// Throws unless both ends of a buffer keep what is written to them.
 inline void check_buffer(void* buffer, Memory memory, const pm::Stream& stream) {

@@ -5,6 +5,7 @@
 #include <opencv2/cudaarithm.hpp>
 #else
 #include "pitchmat/opencv.hpp"
+#include "pitchmat/opencv/native.hpp"
 #endif
 
 #include <array>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "harness/answer.hpp"
+#include "harness/taking.hpp"
 #include "peers/matrix_over.hpp"
 #include "peers/peers.hpp"
 
@@ -23,9 +25,17 @@ namespace {
 #ifdef BENCH_CV_CUDA
 namespace gpu = cv::cuda;
 constexpr bool ours = false;
+
+gpu::Stream stream_over(const pm::Stream& stream) {
+  return gpu::wrapStream(reinterpret_cast<std::size_t>(stream.get()));
+}
 #else
 namespace gpu = pitchmat::opencv;
 constexpr bool ours = true;
+
+gpu::Stream stream_over(const pm::Stream& stream) {
+  return gpu::fromNative(stream);
+}
 #endif
 
 using gpu::GpuMat;
@@ -43,8 +53,7 @@ std::shared_ptr<Stream> wrap(const pm::Stream& stream) {
       gpu::setBufferPoolConfig(gpu::getDevice(), stack_bytes, 2);
       return true;
     }();
-    wrapper =
-        std::make_shared<Stream>(gpu::wrapStream(reinterpret_cast<std::size_t>(stream.get())));
+    wrapper = std::make_shared<Stream>(stream_over(stream));
     current = wrapper;
   }
   return wrapper;
@@ -197,6 +206,22 @@ Ends ends_over(const Images& images, const pm::Stream& /*stream*/) {
           matrix_over<GpuMat>(up ? images.out : images.a)};
 }
 
+Call bind_pooled_buffer(const Images& images, const pm::Stream& stream) {
+  const auto take = [wrapper = wrap(stream)](const pm::Stream& /*stream*/, auto use) {
+    use(gpu::BufferPool(*wrapper).getBuffer(taken_size.height, taken_size.width, CV_8UC1).data);
+  };
+  return taking(Memory::device, take)(images, stream);
+}
+
+Binder allocation(const Case& what) {
+  if (what.operation == "allocate_device") {
+    return bind_pooled_buffer;
+  }
+  return taking(Memory::pinned, [](const pm::Stream& /*stream*/, auto use) {
+    use(gpu::HostMem(taken_size.height, taken_size.width, CV_8UC1).data);
+  });
+}
+
 Binder plain(const Case& what) {
   const std::string& operation = what.operation;
   const std::array<double, 4> p = what.parameters;
@@ -236,6 +261,9 @@ Binder opencv_cuda_binder(const Case& what) {
 #else
 Binder opencv_layer_binder(const Case& what) {
 #endif
+  if (what.family == "allocate") {
+    return allocation(what);
+  }
   const auto choose = what.masked()      ? masked
                       : what.accumulates ? accumulation
                       : what.reduction   ? reduction
