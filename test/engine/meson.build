@@ -3,4 +3,5 @@ test_sources += files(
   'operands.cu',
   'plan.cpp',
   'shapes.cu',
+  'tiles.cu',
 )

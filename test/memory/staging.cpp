@@ -93,7 +93,7 @@ TEST_CASE("staging takes a bounded ring, and only when it is on and the memory i
     pm::upload(from, mat);
     return pm::pinned_cache_bytes();
   };
-  CHECK(ring_after(2, pm::host_view(ordinary, size)) == std::size_t{2} * 4 * 8192);
+  CHECK(ring_after(2, pm::host_view(ordinary, size)) == std::size_t{32} * 8192);
   CHECK(ring_after(0, pm::host_view(ordinary, size)) == 0);
   CHECK(ring_after(2, pinned.view()) == 0);
 }
@@ -113,7 +113,7 @@ TEST_CASE("a staged upload reads its source after the stream's earlier work") {
 TEST_CASE("staging settings out of range are refused and change nothing") {
   const pm::Staging before = pm::staging();
   CHECK_THROWS_AS(pm::set_staging({-1}), pm::InvalidArgument);
-  CHECK_THROWS_AS(pm::set_staging({65}), pm::InvalidArgument);
+  CHECK_THROWS_AS(pm::set_staging({17}), pm::InvalidArgument);
   CHECK_THROWS_AS(pm::set_staging({2, 100}), pm::InvalidArgument);
   CHECK_THROWS_AS(pm::set_staging({2, std::size_t{1} << 40}), pm::InvalidArgument);
   CHECK(pm::staging().threads == before.threads);

@@ -104,8 +104,11 @@ struct MaskedDestination {
   template <int Flat>
   auto lower(Binding& binding) const {
     const auto writer = inner.template lower<Flat>(binding);
-    return MaskedWriter<Bare<decltype(writer)>, decltype(lower_mask<Flat>(mask, binding))>{
-        writer, lower_mask<Flat>(mask, binding)};
+    constexpr int run_bytes =
+        sizeof(Element) *
+        (Mask::channels == 1 && Bare<decltype(writer)>::interleaved ? channels : 1);
+    return MaskedWriter<Bare<decltype(writer)>, decltype(lower_mask<Flat>(mask, binding)),
+                        run_bytes>{writer, lower_mask<Flat>(mask, binding)};
   }
 };
 

@@ -94,7 +94,7 @@ struct EachThread {
 
 struct LaunchEachThread {
   template <class Tile>
-  void operator()(const Tile& tile, const Call& call) const {
+  void operator()(const Tile& tile, Size /*size*/, const Call& call) const {
     backend::for_each(EachThread<Tile>{tile},
                       std::int64_t{tile.plan.blocks()} * tuning::threads_per_block, call.stream());
   }

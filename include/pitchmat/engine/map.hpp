@@ -64,7 +64,7 @@ void commit_destination(Target& target) {
 
 struct LaunchTile {
   template <class Tile>
-  void operator()(const Tile& tile, const Call& call) const {
+  void operator()(const Tile& tile, Size /*size*/, const Call& call) const {
     backend::launch<tuning::threads_per_block>(tile, tile.plan.blocks(), call.device(),
                                                call.stream());
   }
@@ -81,7 +81,7 @@ void map_node(const char* operation, const Node& node, Target target, const Stre
   open_destination(target, survey.size, stream, call, written);
   written.seal(operation);
   Binding binding(call, written);
-  Launch{}(make_tile(node, target, survey.size, binding), call);
+  Launch{}(make_tile(node, target, survey.size, binding), survey.size, call);
   commit_destination(target);
   call.finish();
 }

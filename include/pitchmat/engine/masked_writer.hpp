@@ -40,8 +40,8 @@ PITCHMAT_HD inline bool across_warp(bool condition) {
 }
 
 /// Writes where a mask is not zero, and never stores to the other pixels: another stream may be
-/// writing those.
-template <class Writer, class Mask>
+/// writing those. One value of the mask covers `RunBytes` of the destination.
+template <class Writer, class Mask, int RunBytes>
 struct MaskedWriter {
   using Value = typename Writer::Value;
   static constexpr int channels = Writer::channels;
@@ -49,7 +49,8 @@ struct MaskedWriter {
   static constexpr int longest_pack =
       least(greatest(1, Writer::longest_pack* tuning::masked_access_bytes / tuning::access_bytes),
             Mask::longest_pack);
-  static constexpr unsigned walk = Mask::walk;
+  static constexpr unsigned walk =
+      Mask::walk | (RunBytes >= tuning::mask_first_bytes ? walks::mask_first : 0);
 
   using Lane = Bits<sizeof(Value)>;
 
@@ -79,7 +80,8 @@ struct MaskedWriter {
     bool mixed;  ///< Whether to write some of it.
   };
 
-  template <int N>
+  /// `MaskFirst` says that sources are still to be read.
+  template <int N, bool MaskFirst = false>
   [[nodiscard]] PITCHMAT_HD Prepared<N> prepare(int y, std::int64_t x,
                                                 const FetchedBy<Mask, N>& fetched) const {
     Prepared<N> result{};
@@ -93,7 +95,8 @@ struct MaskedWriter {
       any |= set;
     }
     // A store and an XOR that meet in one sector take several times as long as two XORs.
-    result.whole = by_xor<N> ? across_warp(all) : all;
+    constexpr bool may_skip = tuning::stores_between_gaps(RunBytes, MaskFirst);
+    result.whole = by_xor<N> ? across_warp(all || (may_skip && !any)) && all : all;
     result.mixed = any && !result.whole;
     if constexpr (by_xor<N>) {
       if (result.mixed) {

@@ -21,7 +21,7 @@ template <class First, class Second>
 struct Both {
   static constexpr int unit_bytes = First::unit_bytes + Second::unit_bytes;
   static constexpr int longest_pack = least(First::longest_pack, Second::longest_pack);
-  static constexpr unsigned walk = First::walk | Second::walk;
+  static constexpr unsigned walk = (First::walk | Second::walk) & ~walks::mask_first;
 
   First first;
   Second second;

@@ -79,7 +79,8 @@ struct Deal {
       return;
     }
     const std::uint32_t widest = down_columns && rows >= 32 ? tuning::packs_across_a_band : 32;
-    while (group() < widest && std::int64_t{group()} * items_per_thread < items_per_row) {
+    // A short row gets a thread for each item, so that one store writes each of its sectors.
+    while (group() < widest && group() < items_per_row) {
       ++group_bits;
     }
     while (down_columns && (group() << band_bits) < tuning::threads_per_block &&
@@ -126,8 +127,9 @@ struct Deal {
 struct Plan {
   Deal body;
   Deal edges;
-  std::uint32_t edge_blocks = 0;  ///< They come first, so that none is the last to finish.
-  std::uint32_t margin = 0;       ///< The units that every row keeps clear at each end of its body.
+  std::uint32_t edge_blocks = 0;
+  std::uint64_t edge_share = 0;  ///< Of all blocks, scaled by 2^32 and rounded down.
+  std::uint32_t margin = 0;      ///< The units that every row keeps clear at each end of its body.
   std::uint32_t head = 0;
   std::uint32_t head_step = 0;
   std::uint32_t head_mask = 0;
@@ -139,6 +141,12 @@ struct Plan {
   }
 
   [[nodiscard]] std::uint32_t blocks() const { return edge_blocks + body.blocks(); }
+
+  /// Edge blocks are spread among the others, each a little ahead of its rows' bodies, so that a
+  /// sector that the two share is still in the cache.
+  [[nodiscard]] PITCHMAT_HD std::uint32_t edge_blocks_before(std::uint32_t block) const {
+    return static_cast<std::uint32_t>(((block * edge_share) + highest<std::uint32_t>) >> 32);
+  }
 };
 
 /// What a kernel was compiled to do.
@@ -151,12 +159,14 @@ struct Shape {
 /// Reductions count on an image having no more units than this.
 inline constexpr std::int64_t most_units = std::int64_t{1} << 40;
 
-inline Plan checked(const Plan& plan, Extent extent) {
+inline Plan completed(Plan plan, Extent extent) {
   if (!plan.body.possible() || !plan.edges.possible() ||
       __int128_t{extent.rows} * extent.length > most_units) {
     throw InvalidArgument(failure("launch", extent.rows, " rows of ", extent.length,
                                   " values are too many for one call; split the matrix"));
   }
+  plan.edge_blocks = plan.edges.blocks();
+  plan.edge_share = (std::uint64_t{plan.edge_blocks} << 32) / greatest(plan.blocks(), 1U);
   return plan;
 }
 
@@ -167,9 +177,10 @@ inline Plan make_plan(Extent extent, Anchor anchor, Shape shape, bool shifted) {
   const auto grain = static_cast<std::size_t>(word_bytes(greatest(anchor.unit_bytes, 1)));
   const std::size_t pitch = extent.rows > 1 ? anchor.pitch : 0;
   // Warps that start mid-line share lines with their neighbours. Avoiding that lengthens the
-  // edges, so short rows are aligned less.
+  // edges, so short rows are aligned less. So are rows read down columns, which have to begin
+  // together.
   std::int64_t alignment = pack;
-  while (static_cast<std::size_t>(alignment) * grain < tuning::line_bytes &&
+  while (!shape.down_columns && static_cast<std::size_t>(alignment) * grain < tuning::line_bytes &&
          32 * alignment <= extent.length) {
     alignment *= 2;
   }
@@ -194,16 +205,14 @@ inline Plan make_plan(Extent extent, Anchor anchor, Shape shape, bool shifted) {
   plan.body = Deal(extent.rows, packs, shape.packs_per_thread, shape.down_columns);
   plan.edges = Deal(extent.rows, extent.length - (packs * pack), tuning::edge_units_per_thread,
                     shape.down_columns);
-  plan.edge_blocks = plan.edges.blocks();
-  return checked(plan, extent);
+  return completed(plan, extent);
 }
 
 /// All edge: for rows that no pack can be aligned in.
 inline Plan plan_without_packs(Extent extent, Shape shape) {
   Plan plan;
   plan.edges = Deal(extent.rows, extent.length, tuning::edge_units_per_thread, shape.down_columns);
-  plan.edge_blocks = plan.edges.blocks();
-  return checked(plan, extent);
+  return completed(plan, extent);
 }
 
 /// The most units that a continuous matrix may have and still be planned as one row.

@@ -34,6 +34,7 @@ namespace walks {
 inline constexpr unsigned in_packs = 1;      ///< Along a row, in words whose alignment matters.
 inline constexpr unsigned scattered = 2;     ///< Unit by unit, wherever they lie.
 inline constexpr unsigned down_columns = 4;  ///< Down a column.
+inline constexpr unsigned mask_first = 8;    ///< Only where a mask has shown it to be needed.
 }  // namespace walks
 
 /// The channel of a unit that goes with channel `c` of a wider one.

@@ -27,12 +27,15 @@ inline constexpr int masked_access_bytes = 8;
 inline constexpr int threads_per_block = 128;
 
 /// About 64 bytes a thread. Four packs of a u8 exp took 9.3 us against 7.6 for two; one pack of
-/// a u8 to f32 conversion at 1080p took 5.3 us against 4.9.
-constexpr int packs_per_thread(int bytes_per_pack) {
-  if (bytes_per_pack <= 16) {
+/// a u8 to f32 conversion at 1080p took 5.3 us against 4.9. Small loads want more in flight: four
+/// packs of a u8 to u16 conversion took 9.3 us against 10.2, but of a masked u16 x 4 copy 75 us
+/// against 69.
+constexpr int packs_per_thread(int read_bytes, int written_bytes, bool masked) {
+  const int bytes = read_bytes + written_bytes;
+  if (bytes <= 16 || (!masked && bytes <= 24 && read_bytes < written_bytes)) {
     return 4;
   }
-  return bytes_per_pack <= 64 ? 2 : 1;
+  return bytes <= 64 ? 2 : 1;
 }
 
 /// Four was no faster on regions.
@@ -48,6 +51,27 @@ inline constexpr unsigned packs_across_a_band = 4;
 /// What the start of a long row's body is aligned to: a cache line. A masked f64 copy of a region
 /// took 75.7 us at 32 bytes and 66.5 at 128. At 256, the longer edges cost a u8 x 3 fill 2%.
 inline constexpr std::size_t line_bytes = 128;
+
+/// From pixels this wide, a masked write reads its mask before its sources, and skips some. Under a
+/// random mask an f64 x 4 copy took 136 us against 146; narrower pixels gained nothing.
+inline constexpr int mask_first_bytes = 16;
+
+/// Whether a warp whose packs are each all selected or all clear stores them, rather than XOR. A
+/// u16 x 4 fill took 52 us against 58, and an f32 x 4 copy 112 against 120, but its fill 107
+/// against 88.
+PITCHMAT_HD constexpr bool stores_between_gaps(int pixel_bytes, bool mask_first) {
+  return pixel_bytes == masked_access_bytes || mask_first;
+}
+
+/// The side of the square that a block transposes, in pixels: as large as 24 KB allows. A u16 x 3
+/// region took 44 us at 64 and 48 at 32; a u16 one 17 at 64 and 20 at 128.
+constexpr int transpose_side(int pixel_bytes) {
+  int side = 128;
+  while (side * side * pixel_bytes > (24 << 10) && side > 16) {
+    side /= 2;
+  }
+  return side;
+}
 
 // Reductions.
 

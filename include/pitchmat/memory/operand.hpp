@@ -32,6 +32,17 @@ inline constexpr bool is_mat<BasicMat<T, C, S>> = true;
 template <class M>
 inline constexpr bool is_matrix = is_view<Bare<M>> || is_mat<Bare<M>>;
 
+/// Whether both are matrices, of one depth and number of channels.
+template <class A, class B>
+constexpr bool are_alike_matrices() {
+  if constexpr (is_matrix<A> && is_matrix<B>) {
+    return std::is_same_v<typename Bare<A>::Element, typename Bare<B>::Element> &&
+           Bare<A>::channels == Bare<B>::channels;
+  } else {
+    return false;
+  }
+}
+
 /// Pixels, and the allocation that holds them if one is known.
 template <class T, int C, Space S = Space::device>
 struct Held {

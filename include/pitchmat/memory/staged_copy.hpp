@@ -105,13 +105,15 @@ class StagedCopy final : public Crew::Work {
 
   /// Puts the next run of chunks on the bus, if any is ready.
   bool send(const Call& call) {
-    // A download goes in short runs, so that the threads can start on it early.
-    const std::size_t ready =
-        upload_ ? copied_through_ : least(copied_through_ + slots_, sent_ + download_run, count_);
-    const std::size_t end = least(ready, ((sent_ / slots_) + 1) * slots_);
-    if (end == sent_) {
+    // Each run costs the caller about 10 us in the driver. The first are short, so that the other
+    // side can start early.
+    const std::size_t run = least(greatest(sent_, std::size_t{2}), slots_ / 4);
+    const std::size_t lap_end = least(((sent_ / slots_) + 1) * slots_, count_);
+    const std::size_t ready = least(copied_through_ + (upload_ ? 0 : slots_), lap_end);
+    if (ready == sent_ || ready < least(sent_ + run, lap_end)) {
       return false;
     }
+    const std::size_t end = upload_ ? ready : least(sent_ + run, ready);
     each_rectangle(sent_, end, upload_, [&](const RowCopy& rows) {
       backend::copy_rows(rows, upload_ ? Direction::upload : Direction::download, true,
                          call.stream());
@@ -136,8 +138,6 @@ class StagedCopy final : public Crew::Work {
     flights_.erase(flights_.begin());
     return true;
   }
-
-  static constexpr std::size_t download_run = 2;
 
   RowCopy copy_;
   bool upload_;

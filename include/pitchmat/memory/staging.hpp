@@ -26,8 +26,8 @@ PITCHMAT_BEGIN_NAMESPACE
 /// How large transfers of ordinary host memory are sped up: threads copy it through a ring of
 /// pinned chunks while the bus moves those.
 struct Staging {
-  int threads;  ///< How many copy, the caller's among them, up to 64. 0 leaves it to the driver.
-  std::size_t chunk_bytes = std::size_t{128} << 10;  ///< From 4 KB to 64 MB; four for each thread.
+  int threads;  ///< How many copy, the caller's among them, up to 16. 0 leaves it to the driver.
+  std::size_t chunk_bytes = std::size_t{128} << 10;  ///< From 4 KB to 4 MB. The ring has 32.
 };
 
 namespace detail {
@@ -58,7 +58,7 @@ class Stager {
     if (!lock || threads == 0) {
       return false;
     }
-    const std::size_t slots = threads * slots_per_thread;
+
     AllocationPtr ring;
     try {
       ring = allocate_pinned(slots * chunk_bytes_, PinnedKind::page_locked);
@@ -81,7 +81,7 @@ class Stager {
   }
 
  private:
-  static constexpr std::size_t slots_per_thread = 4;
+  static constexpr std::size_t slots = 32;
 
   static int default_threads() {
     auto cores = static_cast<int>(std::thread::hardware_concurrency());
@@ -120,12 +120,12 @@ inline Staging staging() {
 /// threads, which start again on first use. Throws `InvalidArgument` if a value is out of range.
 inline void set_staging(Staging settings) {
   detail::refuse_in_callback("set_staging");
-  if (settings.threads < 0 || settings.threads > 64) {
-    detail::reject("set_staging", settings.threads, " threads is not from 0 to 64");
+  if (settings.threads < 0 || settings.threads > 16) {
+    detail::reject("set_staging", settings.threads, " threads is not from 0 to 16");
   }
-  if (settings.chunk_bytes < 4096 || settings.chunk_bytes > (std::size_t{64} << 20)) {
+  if (settings.chunk_bytes < 4096 || settings.chunk_bytes > (std::size_t{4} << 20)) {
     detail::reject("set_staging", "a chunk of ", settings.chunk_bytes,
-                   " bytes is not from 4 KB to 64 MB");
+                   " bytes is not from 4 KB to 4 MB");
   }
   detail::Stager::instance().set(settings);
 }

@@ -92,8 +92,7 @@ bool copy_if_on_two_devices(const From& from, const To& to, const Stream& stream
 /// A copy with host memory at one end or both.
 template <class From, class To>
 void transfer(const char* operation, const From& from, To&& to, const Stream& stream) {
-  constexpr bool alike = std::is_same_v<typename From::Element, typename Bare<To>::Element> &&
-                         From::channels == Bare<To>::channels;
+  constexpr bool alike = are_alike_matrices<From, To>();
   static_assert(alike, "pitchmat: a transfer needs the same depth and channels at both ends");
   static_assert(is_writable<To>, "pitchmat: the destination is a read-only view");
   if constexpr (alike && is_writable<To>) {

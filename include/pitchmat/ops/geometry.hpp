@@ -6,6 +6,7 @@
 #include "pitchmat/core/geometry.hpp"
 #include "pitchmat/core/pixel.hpp"
 #include "pitchmat/engine/geometry.hpp"
+#include "pitchmat/engine/transpose.hpp"
 #include "pitchmat/expr/expression.hpp"
 #include "pitchmat/expr/geometry.hpp"
 #include "pitchmat/ops/evaluate.hpp"
@@ -37,7 +38,12 @@ auto transpose(const X& x) {
 /// Stores `transpose(x)`.
 template <class X, class D, detail::RequireOperands<X> = 0, detail::RequireDestination<D> = 0>
 void transpose(const X& x, D&& to, const Stream& stream = Stream::synchronous()) {
-  detail::map("transpose", transpose(x), std::forward<D>(to), stream);
+  if constexpr (detail::are_alike_matrices<X, D>()) {
+    detail::map_node<detail::LaunchTranspose<sizeof(typename X::Element), X::channels>>(
+        "transpose", transpose(x).node, detail::destination_of(std::forward<D>(to)), stream);
+  } else {
+    detail::map("transpose", transpose(x), std::forward<D>(to), stream);
+  }
 }
 
 /// The image with margins round it, which may be wider than it is. A region's parent is never read.

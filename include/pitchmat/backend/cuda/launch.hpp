@@ -82,5 +82,22 @@ static void launch(const Body& body, std::uint32_t blocks, int device, cudaStrea
   launch_kernel(function, &body, blocks, Threads, dependent.allowed(function, device), stream);
 }
 
+template <class Body>
+struct InTwoSteps {
+  Body body;
+
+  __device__ void operator()(std::uint32_t block, std::uint32_t thread) const {
+    __shared__ typename Body::Shared shared;
+    body.gather(block, thread, shared);
+    __syncthreads();
+    body.scatter(block, thread, shared);
+  }
+};
+
+template <int Threads, class Body>
+void launch_in_two_steps(const Body& body, std::uint32_t blocks, int device, cudaStream_t stream) {
+  launch<Threads>(InTwoSteps<Body>{body}, blocks, device, stream);
+}
+
 }  // namespace detail::backend
 PITCHMAT_END_NAMESPACE

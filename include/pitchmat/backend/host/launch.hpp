@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "pitchmat/backend/host/memory.hpp"
 #include "pitchmat/backend/host/queues.hpp"
 #include "pitchmat/backend/host/stream.hpp"
 #include "pitchmat/core/config.hpp"
@@ -29,6 +30,21 @@ void launch(const Body& body, std::uint32_t blocks, int /*device*/, NativeStream
       }
     }
   });
+}
+
+template <int Threads, class Body>
+void launch_in_two_steps(const Body& body, std::uint32_t blocks, int device, NativeStream stream) {
+  const auto run = [body](std::uint32_t block, std::uint32_t /*thread*/) {
+    typename Body::Shared shared;
+    std::memset(&shared, dirty_byte, sizeof(shared));
+    for (std::uint32_t thread = 0; thread < Threads; ++thread) {
+      body.gather(block, thread, shared);
+    }
+    for (std::uint32_t thread = 0; thread < Threads; ++thread) {
+      body.scatter(block, thread, shared);
+    }
+  };
+  launch<1>(run, blocks, device, stream);
 }
 
 }  // namespace detail::backend
