@@ -4,6 +4,7 @@
 
 #include <opencv2/core.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <initializer_list>
 #include <string>
@@ -42,7 +43,7 @@ bool filled_with(const Matrix& mat, const cv::Scalar& value) {
 template <class T>
 cv::Mat row_of(std::initializer_list<T> values) {
   cv::Mat row(1, static_cast<int>(values.size()), cv::traits::Type<T>::value);
-  std::memcpy(row.data, values.begin(), values.size() * sizeof(T));
+  std::copy(values.begin(), values.end(), row.ptr<T>());
   return row;
 }
 

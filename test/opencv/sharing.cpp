@@ -96,12 +96,12 @@ TEST_CASE("buffers are dropped in any order, and outlive their pool and stream")
 TEST_CASE("the pool's settings change while buffers are out") {
   need_gpu();
   gpu::BufferPool pool(gpu::Stream::Null());
-  const std::size_t before = pool_statistics().buffers;
+  const std::size_t before = pool_statistics().allocations;
   const GpuMat pooled = pool.getBuffer(4, 4, CV_8UC1).setTo(1);
   const PoolUsage off(false);
   const GpuMat plain = pool.getBuffer(4, 4, CV_8UC1).setTo(2);
   CHECK(pool.getAllocator().get() == GpuMat::getStdAllocator());
-  CHECK(pool_statistics().buffers == before + 1);
+  CHECK(pool_statistics().allocations == before + 1);
 
   pm::BufferPool::default_pool().trim();
   gpu::setBufferPoolConfig(gpu::getDevice(), 40 << 20, 2);

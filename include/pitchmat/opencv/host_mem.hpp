@@ -39,6 +39,8 @@ class HostMem : public cv::Mat {
   /// Exchanges two handles.
   void swap(HostMem& b) noexcept;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): these keep the memory pinned.
+
   /// A deep copy of the same kind, made once the transfers that use this one are over.
   [[nodiscard]] HostMem clone() const;
 
@@ -48,6 +50,8 @@ class HostMem : public cv::Mat {
 
   /// The same elements with other numbers of channels and rows; 0 keeps a number.
   [[nodiscard]] HostMem reshape(int cn, int height = 0) const;
+
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   /// A plain `cv::Mat` that shares the memory, and keeps it alive.
   [[nodiscard]] cv::Mat createMatHeader() const;

@@ -99,8 +99,8 @@ void Stream::enqueueHostCallback(StreamCallback callback, void* userData) {
     const pitchmat::detail::Call call(name, detail::native(*this), pitchmat::detail::any_device);
     call.refuse_capture("its callback takes a status; use the native stream's enqueue");
     const auto& timeline = call.later_timeline();
-    std::unique_ptr<detail::QueuedCallback> queued(
-        new detail::QueuedCallback{{callback, userData}, timeline});
+    auto queued = std::make_unique<detail::QueuedCallback>(
+        detail::QueuedCallback{{callback, userData}, timeline});
     pitchmat::detail::backend::enqueue_with_status<detail::run_callback>(timeline->handle(),
                                                                          queued.get());
     static_cast<void>(queued.release());  // NOLINT(bugprone-unused-return-value): run deletes it.
