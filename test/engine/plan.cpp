@@ -9,7 +9,7 @@ using namespace pitchmat::detail;  // NOLINT(google-build-using-namespace)
 
 template <int N, int Count, bool DownColumns = false>
 void check_plans(int element, int channels) {
-  Trial random{{}, Lie::scattered, 1, pm::Stream::default_stream()};
+  Trial random{{}, Lie::scattered, 1, Mode::plain, pm::Stream::default_stream()};
   for (int round = 0; round < 120; ++round) {
     const Extent extent{1 + random.below(round % 8 == 0 ? 140 : 4),
                         1 + random.below(round % 8 == 1 ? 1500 : 70)};

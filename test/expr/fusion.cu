@@ -32,12 +32,13 @@ void check_fusion(Formula formula) {
   for (int round = 0; round < 12; ++round) {
     trial.size = {1 + trial.below(150), 1 + trial.below(4)};
     trial.lie = static_cast<Lie>(round % 3);
+    trial.mode = static_cast<Mode>(round % 5);
     const Content content = round % 2 == 0 ? Content::anything : Content::ordinary;
     const Image<A, C> a(trial, content);
     const Image<B, C> b(trial, content);
     const Image<u8> mask(trial, Content::mask);
     const Image<To, C> to(trial);
-    pm::evaluate(formula(a.mat, b.mat, Fused{}), pm::masked(to.mat, mask.mat), trial.stream);
+    RUN(trial, pm::evaluate(formula(a.mat, b.mat, Fused{}), pm::masked(to.mat, mask.mat), stream));
     const Values steps = values_of(formula(a.mat, b.mat, Stepwise<Real>{trial.stream}));
     to.expect([&](int y, int x, int c) {
       return mask(y, x) != 0 ? steps[(((y * trial.size.width) + x) * C) + c] : to(y, x, c);

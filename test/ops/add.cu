@@ -40,7 +40,7 @@ TEST_CASE("add takes operands of different depths, and spreads one channel over 
     const Image<u8, 3> a(trial);
     const Image<s16> b(trial);
     const Image<f32, 3> to(trial);
-    pm::add(a.mat, b.mat, to.mat, trial.stream);
+    RUN(trial, pm::add(a.mat, b.mat, to.mat, stream));
     to.expect([&](int y, int x, int c) { return a(y, x, c) + b(y, x); });
   }
 }

@@ -33,6 +33,17 @@ TEST_CASE("a batch takes items of different sizes, layouts and numbers", "[batch
   }
 }
 
+TEST_CASE("a batch may write each item over the other's source", "[batch]") {
+  for (Trial& trial : trials()) {
+    const Image<u8, 3> a(trial);
+    const Image<u8, 3> b(trial);
+    std::vector<pm::Mat<u8, 3>> to{b.mat, a.mat};
+    trial.run("evaluate_batch", [&](const pm::Stream& on) { add_to_each({a.mat, b.mat}, to, on); });
+    a.expect([&](int y, int x, int c) { return b(y, x, c) + 1; });
+    b.expect([&](int y, int x, int c) { return a(y, x, c); });
+  }
+}
+
 TEST_CASE("a batch reads every source as it was, and allocates empty destinations",
           "[batch][sanitize]") {
   need_device();

@@ -6,12 +6,13 @@ TEMPLATE_TEST_CASE("split and merge move each channel to and from its own rows",
   for (Trial& trial : trials()) {
     const Image<T, 3> from(trial);
     const Image<T> planes[] = {Image<T>(trial), Image<T>(trial), Image<T>(trial)};
-    pm::split(from.mat, {planes[0].mat, planes[1].mat, planes[2].mat}, trial.stream);
+    RUN(trial, pm::split(from.mat, {planes[0].mat, planes[1].mat, planes[2].mat}, stream));
     for (int c = 0; c < 3; ++c) {
       planes[c].expect([&](int y, int x, int) { return from(y, x, c); });
     }
     const Image<T, 4> to(trial);
-    pm::merge({planes[2].mat, planes[1].mat, planes[0].mat, planes[1].mat}, to.mat, trial.stream);
+    RUN(trial,
+        pm::merge({planes[2].mat, planes[1].mat, planes[0].mat, planes[1].mat}, to.mat, stream));
     to.expect([&](int y, int x, int c) { return from(y, x, c == 3 ? 1 : 2 - c); });
   }
 }
@@ -47,7 +48,7 @@ TEST_CASE("merge joins operands of different depths and channel counts", "[chann
     const Image<u8, 2> a(trial);
     const Image<f32> b(trial);
     const Image<f32, 4> to(trial);
-    pm::evaluate(pm::merge(a.mat, -7, b.mat), to.mat, trial.stream);
+    RUN(trial, pm::evaluate(pm::merge(a.mat, -7, b.mat), to.mat, stream));
     to.expect([&](int y, int x, int c) { return c < 2 ? a(y, x, c) : (c == 2 ? -7 : b(y, x)); });
   }
 }
@@ -56,7 +57,7 @@ TEMPLATE_TEST_CASE("pick reorders channels in place, under a mask", "[channels]"
   for (Trial& trial : trials()) {
     const Image<TestType, 3> image(trial);
     const Image<u8> mask(trial, Content::mask);
-    pm::pick<2, 0, 0>(image.mat, pm::masked(image.mat, mask.mat), trial.stream);
+    RUN(trial, pm::pick<2, 0, 0>(image.mat, pm::masked(image.mat, mask.mat), stream));
     image.expect(
         [&](int y, int x, int c) { return image(y, x, mask(y, x) == 0 ? c : (c == 0 ? 2 : 0)); });
   }
@@ -69,10 +70,10 @@ TEMPLATE_TEST_CASE("planar rows hold one channel after another", "[channels][san
     const int rows = trial.size.height;
     const Image<TestType, channels> from(trial);
     const Image<TestType> stack(trial, {trial.size.width, rows * channels});
-    pm::to_planar(from.mat, stack.mat, trial.stream);
+    RUN(trial, pm::to_planar(from.mat, stack.mat, stream));
     stack.expect([&](int y, int x, int) { return from(y % rows, x, y / rows); });
     const Image<TestType, channels> back(trial);
-    pm::from_planar(stack.mat, back.mat, trial.stream);
+    RUN(trial, pm::from_planar(stack.mat, back.mat, stream));
     back.expect([&](int y, int x, int c) { return from(y, x, c); });
   }
 }
@@ -94,7 +95,7 @@ TEMPLATE_TEST_CASE("grey is the weighted sum of red, green and blue", "[color]",
   for (Trial& trial : trials()) {
     const Image<T, 4> from(trial, std::is_integral_v<T> ? Content::anything : Content::ordinary);
     const Image<T> to(trial);
-    pm::convert_color<pm::Color::rgba, pm::Color::gray>(from.mat, to.mat, trial.stream);
+    RUN(trial, pm::convert_color<pm::Color::rgba, pm::Color::gray>(from.mat, to.mat, stream));
     const auto weighted = [&](int y, int x, int) {
       return std::is_integral_v<T>
                  ? std::floor((((9798 * from(y, x, 0)) + (19235 * from(y, x, 1)) +

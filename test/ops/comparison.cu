@@ -95,7 +95,7 @@ TEMPLATE_TEST_CASE("select follows a one-channel condition", "[comparison]", u8,
     const Image<u8> condition(trial, Content::mask);
     const Image<TestType, channels> a(trial);
     const Image<TestType, channels> to(trial);
-    pm::select(condition.mat, a.mat, per_channel<channels>(), to.mat, trial.stream);
+    RUN(trial, pm::select(condition.mat, a.mat, per_channel<channels>(), to.mat, stream));
     to.expect([&](int y, int x, int c) {
       return condition(y, x) != 0 ? a(y, x, c) : per_channel<channels>()[c];
     });
@@ -116,7 +116,7 @@ TEMPLATE_TEST_CASE("in_range needs every channel inside its limits", "[compariso
     const Image<u8> to(trial);
     pm::Scalar<channels> high = 90;
     high[0] = 50.5;
-    pm::in_range(a.mat, -80, high, to.mat, trial.stream);
+    RUN(trial, pm::in_range(a.mat, -80, high, to.mat, stream));
     to.expect([&](int y, int x, int) {
       bool inside = true;
       for (int c = 0; c < channels; ++c) {

@@ -43,7 +43,7 @@ TEMPLATE_TEST_CASE("flip mirrors either way or both", "[geometry]", u8, s8, s16,
     for (Trial& trial : trials()) {
       const Image<TestType, some_channels<TestType>> from(trial);
       const Image<TestType, some_channels<TestType>> to(trial);
-      pm::flip(from.mat, to.mat, how, trial.stream);
+      RUN(trial, pm::flip(from.mat, to.mat, how, stream));
       to.expect([&](int y, int x, int c) {
         return from(how == pm::Flip::horizontal ? y : trial.size.height - 1 - y,
                     how == pm::Flip::vertical ? x : trial.size.width - 1 - x, c);
@@ -70,7 +70,7 @@ TEMPLATE_TEST_CASE("transpose turns rows into columns", "[geometry]", u8, s16, s
   for (Trial& trial : all) {
     const Image<TestType, some_channels<TestType>> from(trial);
     const Image<TestType, some_channels<TestType>> to(trial, {trial.size.height, trial.size.width});
-    pm::transpose(from.mat, to.mat, trial.stream);
+    RUN(trial, pm::transpose(from.mat, to.mat, stream));
     to.expect([&](int y, int x, int c) { return from(x, y, c); });
   }
 }
@@ -85,7 +85,7 @@ TEMPLATE_TEST_CASE("pad has five borders, which may be wider than the image", "[
       const Image<TestType, channels> from(trial);
       const Image<TestType, channels> to(trial, {trial.size.width + margins.left + margins.right,
                                                  trial.size.height + margins.top + margins.bottom});
-      pm::pad(from.mat, to.mat, margins, border, per_channel<channels>(), trial.stream);
+      RUN(trial, pm::pad(from.mat, to.mat, margins, border, per_channel<channels>(), stream));
       to.expect([&](int y, int x, int c) {
         const int row = folded(y - margins.top, trial.size.height, border);
         const int column = folded(x - margins.left, trial.size.width, border);
@@ -116,10 +116,10 @@ TEMPLATE_TEST_CASE("resize lines up the outer edges", "[geometry]", u8, s16, f16
     for (Trial& trial : trials()) {
       const Image<TestType, channels> from(trial, Content::ordinary);
       const Image<TestType, channels> to(trial, size);
-      pm::resize(from.mat, to.mat, size, pm::Interpolation::linear, trial.stream);
+      RUN(trial, pm::resize(from.mat, to.mat, size, pm::Interpolation::linear, stream));
       to.expect([&](int y, int x, int c) { return bilinear(from, trial.size, size, y, x, c); },
                 {0, 1e-4});
-      pm::resize(from.mat, to.mat, size, pm::Interpolation::nearest, trial.stream);
+      RUN(trial, pm::resize(from.mat, to.mat, size, pm::Interpolation::nearest, stream));
       to.expect([&](int y, int x, int c) {
         const double across = 1 / (static_cast<double>(size.width) / trial.size.width);
         const double down = 1 / (static_cast<double>(size.height) / trial.size.height);
@@ -141,7 +141,7 @@ TEST_CASE("moved sources nest, and mix with the destination itself", "[geometry]
     const Image<s16> to(trial, {width + 2, height}, Content::ordinary);
     const auto padded = pm::pad(pm::flip(a.mat + a.mat, pm::Flip::horizontal), {0, 0, 2, 0},
                                 pm::Border::constant, 5);
-    pm::evaluate(pm::flip(padded, pm::Flip::vertical) - to.mat, to.mat, trial.stream);
+    RUN(trial, pm::evaluate(pm::flip(padded, pm::Flip::vertical) - to.mat, to.mat, stream));
     to.expect([&, w = width, h = height](int y, int x, int) {
       return (x < 2 ? 5 : 2 * a(h - 1 - y, w + 1 - x)) - to(y, x);
     });

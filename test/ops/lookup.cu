@@ -11,7 +11,7 @@ void check_look_up(pm::Size table_size) {
   for (Trial& trial : trials()) {
     const Image<From, C> from(trial);
     const Image<T, channels> to(trial);
-    pm::look_up(from.mat, table.mat, to.mat, trial.stream);
+    RUN(trial, pm::look_up(from.mat, table.mat, to.mat, stream));
     to.expect([&](int y, int x, int c) {
       const int index = static_cast<std::make_unsigned_t<From>>(static_cast<From>(from(y, x, c)));
       return table_size.height == 1 ? table(0, index, c) : table(index, 0, c);

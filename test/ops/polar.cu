@@ -38,7 +38,7 @@ TEST_CASE("to_polar may replace both of its sources", "[polar]") {
   for (Trial& trial : trials()) {
     const Image<f32, 2> x(trial, Content::ordinary);
     const Image<f32, 2> y(trial, Content::ordinary);
-    pm::to_polar(x.mat, y.mat, x.mat, y.mat, pm::Angle::degrees, trial.stream);
+    RUN(trial, pm::to_polar(x.mat, y.mat, x.mat, y.mat, pm::Angle::degrees, stream));
     x.expect([&](int r, int k, int c) { return std::hypot(x(r, k, c), y(r, k, c)); }, ulps<f32>(4));
     y.expect([&](int r, int k, int c) { return angle_of(x(r, k, c), y(r, k, c), 360); },
              ulps<f32>(6));
@@ -52,7 +52,7 @@ TEST_CASE("from_polar writes two depths, one of them masked", "[polar][sanitize]
     const Image<f32, 3> x(trial);
     const Image<s16, 3> y(trial);
     const Image<u8> mask(trial, Content::mask);
-    pm::from_polar(length.mat, angle.mat, x.mat, pm::masked(y.mat, mask.mat), trial.stream);
+    RUN(trial, pm::from_polar(length.mat, angle.mat, x.mat, pm::masked(y.mat, mask.mat), stream));
     x.expect([&](int r, int k, int c) { return length(r, k, c) * std::cos(angle(r, k, c)); },
              ulps<f32>(4));
     y.expect(

@@ -26,8 +26,8 @@ TEST_CASE("a functor gets each channel of any number of operands in their own ty
     const Image<u8, 3> a(trial);
     const Image<s16> b(trial);
     const Image<s16, 3> to(trial);
-    pm::evaluate(pm::transform(Blend{100}, a.mat, b.mat, pm::Pixel{1, 2, 3}) + 1, to.mat,
-                 trial.stream);
+    RUN(trial, pm::evaluate(pm::transform(Blend{100}, a.mat, b.mat, pm::Pixel{1, 2, 3}) + 1, to.mat,
+                            stream));
     to.expect([&](int y, int x, int c) { return (a(y, x, c) * 100) + b(y, x) - c; });
   }
 }
@@ -37,7 +37,7 @@ TEST_CASE("a functor of whole pixels may change the number of channels", "[trans
     const Image<u8, 3> a(trial);
     const Image<f32> gain(trial, Content::ordinary);
     const Image<f32, 2> to(trial);
-    pm::evaluate(pm::transform_pixels(Spread{}, a.mat, gain.mat), to.mat, trial.stream);
+    RUN(trial, pm::evaluate(pm::transform_pixels(Spread{}, a.mat, gain.mat), to.mat, stream));
     to.expect([&](int y, int x, int c) {
       return c == 0 ? a(y, x, 0) - a(y, x, 2) : a(y, x, 1) * gain(y, x);
     });

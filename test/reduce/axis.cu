@@ -25,23 +25,17 @@ void check_axes() {
     const pm::Size size = trial.size;
     const Image<T, C> a(trial, std::is_integral_v<T> ? Content::anything : Content::ordinary);
     const Image<u8> mask(trial, Content::mask);
-    const auto source = [&] {
-      if constexpr (Masked) {
-        return pm::where(a.mat, mask.mat);
-      } else {
-        return a.mat;
-      }
-    }();
+    const auto source = source_of<Masked>(a.mat, mask.mat);
     using Kind = pm::Reduction;
     for (const Kind kind : {Kind::sum, Kind::mean, Kind::min, Kind::max}) {
       const auto of = [&](pm::Rect area, int c) {
         return reduced(chosen(a, Masked ? &mask : nullptr, area, c), kind);
       };
       const Image<To, C> column(trial, {1, size.height});
-      pm::reduce_each_row(source, column.mat, kind, trial.stream);
+      RUN(trial, pm::reduce_each_row(source, column.mat, kind, stream));
       column.expect([&](int y, int, int c) { return of({0, y, size.width, 1}, c); });
       const Image<To, C> row(trial, {size.width, 1});
-      pm::reduce_each_column(source, row.mat, kind, trial.stream);
+      RUN(trial, pm::reduce_each_column(source, row.mat, kind, stream));
       row.expect([&](int, int x, int c) { return of({x, 0, 1, size.height}, c); });
     }
   }

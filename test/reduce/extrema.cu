@@ -30,26 +30,31 @@ void check_extremes() {
     for (Trial& trial : reduction_trials()) {
       const Image<T, C> a(trial, content);
       const Image<u8> mask(trial, Content::mask);
-      const auto reduce = [&](const auto& x) {
-        if constexpr (Locates) {
-          return pm::min_max_locations(x, trial.stream);
-        } else {
-          return pm::min_max(x, trial.stream);
-        }
-      };
+      const auto source = source_of<Masked>(a.mat, mask.mat);
+      const Image<f64, C> values(trial, {2, 1});
+      const Image<s32, 2> places(trial, {2 * C, 1});
       const auto found = [&] {
-        if constexpr (Masked) {
-          return reduce(pm::where(a.mat, mask.mat));
+        if constexpr (Locates) {
+          RUN(trial, pm::min_max_locations(source, values.mat, places.mat, stream));
+          return returned(trial, REDUCTION(min_max_locations, source));
         } else {
-          return reduce(a.mat);
+          RUN(trial, pm::min_max(source, values.mat, stream));
+          return returned(trial, REDUCTION(min_max, source));
         }
       }();
+      const Values kept = values.values();
+      const Values kept_at = places.values();
       for (int c = 0; c < C; ++c) {
         CAPTURE(trial.size.width, trial.size.height, c);
         const auto expected = search(a, Masked ? &mask : nullptr, trial.size, c);
         REQUIRE(pm::saturate_cast<double>(channel(found.min, c)) == expected.min);
         REQUIRE(pm::saturate_cast<double>(channel(found.max, c)) == expected.max);
+        REQUIRE((kept[c] == expected.min && kept[C + c] == expected.max));
         if constexpr (Locates) {
+          const double* min_at = kept_at.data() + c + c;
+          const double* max_at = min_at + C + C;
+          REQUIRE((min_at[0] == expected.min_at.x && min_at[1] == expected.min_at.y));
+          REQUIRE((max_at[0] == expected.max_at.x && max_at[1] == expected.max_at.y));
           REQUIRE(channel(found.min_at, c) == expected.min_at);
           REQUIRE(channel(found.max_at, c) == expected.max_at);
         }

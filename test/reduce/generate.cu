@@ -40,12 +40,12 @@ TEST_CASE("generate stores a function of each pixel's place in its region") {
   need_device();
   for (Trial& trial : trials()) {
     const Image<u8, 3> to(trial);
-    pm::generate(Coordinates{}, to.mat, trial.stream);
+    RUN(trial, pm::generate(Coordinates{}, to.mat, stream));
     to.expect([](int y, int x, int c) { return c == 0 ? x : (c == 1 ? y : x - y); });
 
     const Image<s16, 2> partly(trial);
     const Image<u8> mask(trial, Content::mask);
-    pm::generate(Product{0.5F}, pm::masked(partly.mat, mask.mat), trial.stream);
+    RUN(trial, pm::generate(Product{0.5F}, pm::masked(partly.mat, mask.mat), stream));
     partly.expect(
         [&](int y, int x, int c) { return mask(y, x) != 0 ? 0.5 * x * y : partly(y, x, c); });
   }
@@ -55,7 +55,7 @@ TEST_CASE("a ramp has its own start and slopes in each channel", "[sanitize]") {
   need_device();
   for (Trial& trial : trials()) {
     const Image<s8, 2> to(trial);
-    pm::fill_ramp(to.mat, {-100, 3}, {1, -0.5}, 2, trial.stream);
+    RUN(trial, pm::fill_ramp(to.mat, {-100, 3}, {1, -0.5}, 2, stream));
     to.expect([](int y, int x, int c) { return (c == 0 ? x - 100 : 3 - (0.5 * x)) + (2 * y); });
   }
 }
@@ -69,7 +69,7 @@ TEST_CASE("noise depends on the seed and the place, not on the layout") {
   for (Trial& trial : trials()) {
     const Image<u8, 3> to(trial, {std::min(trial.size.width, largest.width),
                                   std::min(trial.size.height, largest.height)});
-    pm::fill_uniform(to.mat, 0, 256, 7, trial.stream);
+    RUN(trial, pm::fill_uniform(to.mat, 0, 256, 7, stream));
     to.expect([&](int y, int x, int c) { return expected[(((y * largest.width) + x) * 3) + c]; });
   }
   pm::fill_uniform(whole.mat, 0, 256, 8);
@@ -134,6 +134,14 @@ TEMPLATE_TEST_CASE("normal noise is Gaussian, and unrelated to its neighbours", 
   CHECK(std::abs(beyond_two - 4550) < 300);
   for (const std::size_t apart : {1, 2, 500}) {
     CHECK(std::abs(lagged(values, apart)) < 0.015);
+  }
+}
+
+TEST_CASE("normal noise with no deviation is its mean") {
+  for (Trial& trial : trials()) {
+    const Image<f32, 2> to(trial);
+    RUN(trial, pm::fill_normal(to.mat, {10, -1}, 0, 3, stream));
+    to.expect([](int, int, int c) { return c == 0 ? 10 : -1; });
   }
 }
 

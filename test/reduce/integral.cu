@@ -18,11 +18,11 @@ void check_integral() {
     const Image<u8> mask(trial, Content::mask);
     const Image<To, C> to(trial, {width + 1, height + 1});
     if constexpr (Squares) {
-      pm::square_integral(a.mat, to.mat, trial.stream);
+      RUN(trial, pm::square_integral(a.mat, to.mat, stream));
     } else if constexpr (Masked) {
-      pm::integral(pm::where(a.mat, mask.mat), to.mat, trial.stream);
+      RUN(trial, pm::integral(pm::where(a.mat, mask.mat), to.mat, stream));
     } else {
-      pm::integral(a.mat, to.mat, trial.stream);
+      RUN(trial, pm::integral(a.mat, to.mat, stream));
     }
     std::vector<Values> sums(height + 1, Values(static_cast<std::size_t>(width + 1) * C));
     for (int y = 0; y < height; ++y) {

@@ -14,7 +14,7 @@ TEST_CASE("normalize_range stretches all channels together") {
         high = std::max(high, value);
       }
     }
-    pm::normalize_range(a.mat, to.mat, 1, 3, trial.stream);
+    RUN(trial, pm::normalize_range(a.mat, to.mat, 1, 3, stream));
     to.expect([&](int y, int x,
                   int c) { return high == low ? 1 : 1 + (2 * (a(y, x, c) - low) / (high - low)); },
               {1e-6, 0});
@@ -47,6 +47,16 @@ TEST_CASE("one mask picks what normalize measures, and another what it writes") 
   pm::normalize_range(pm::where(a.mat, Image<u8>{1, 1, 1, 0}.mat),
                       pm::masked(to.mat, Image<u8>{0, 1, 1, 1}.mat), 0, 100);
   CHECK(to.values() == Values{9, 50, 100, 255});
+}
+
+TEST_CASE("normalize divides by the norm, in place") {
+  for (Trial& trial : trials()) {
+    const Image<f32> a(trial, Content::ordinary);
+    const auto norm = static_cast<double>(total(chosen(a, nullptr, all_of(trial.size), 0),
+                                                [](long double x) { return std::abs(x); }));
+    RUN(trial, pm::normalize(a.mat, a.mat, pm::Norm::l1, 2, stream));
+    a.expect([&](int y, int x, int) { return 2 * a(y, x) / norm; }, {1e-6, 0});
+  }
 }
 
 TEST_CASE("normalize scales to each kind of norm", "[sanitize]") {

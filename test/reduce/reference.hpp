@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "pitchmat/core/pixel.hpp"
+#include "pitchmat/ops/where.hpp"
 #include "support/board.hpp"
 #include "support/support.hpp"
 
@@ -61,6 +63,36 @@ inline long double total(const Values& values) {
 
 inline bool near(double found, long double expected, double relative = 1e-12) {
   return std::abs(found - expected) <= relative * std::max(1.0L, std::abs(expected));
+}
+
+/// A reduction in both of its forms: `reduce(stream)` and `reduce(to, stream)`.
+#define REDUCTION(name, ...) \
+  std::pair(#name, [&](auto&&... rest) { return pm::name(__VA_ARGS__, rest...); })
+
+/// What a `REDUCTION` returns to the host, in the trial's mode.
+template <class Reduction>
+auto returned(const Trial& trial, const Reduction& reduction) {
+  decltype(reduction.second(trial.stream)) result{};
+  trial.run_blocking(reduction.first, [&](const pm::Stream& on) { result = reduction.second(on); });
+  return result;
+}
+
+/// What a `REDUCTION` stores in a row of `length` pixels, in the trial's mode.
+template <int C, class Reduction>
+Values stored(Trial& trial, int length, const Reduction& reduction) {
+  const Image<f64, C> to(trial, {length, 1});
+  trial.run(reduction.first, [&](const pm::Stream& on) { reduction.second(to.mat, on); });
+  return to.values();
+}
+
+/// The image, under its mask if `Masked`.
+template <bool Masked, class Mat, class Mask>
+auto source_of(const Mat& image, const Mask& mask) {
+  if constexpr (Masked) {
+    return pm::where(image, mask);
+  } else {
+    return image;
+  }
 }
 
 /// The usual trials, and two with enough pixels for every thread to loop on the host back end and

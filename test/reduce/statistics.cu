@@ -14,7 +14,9 @@ void check_moments() {
   for (Trial& trial : reduction_trials()) {
     const Image<T, C> a(trial, std::is_integral_v<T> ? Content::anything : Content::ordinary);
     const Image<u8> mask(trial, Content::mask);
-    const auto found = pm::mean_deviation(pm::where(a.mat, mask.mat), trial.stream);
+    const auto reduction = REDUCTION(mean_deviation, pm::where(a.mat, mask.mat));
+    const auto found = returned(trial, reduction);
+    const Values kept = stored<C>(trial, 2, reduction);
     for (int c = 0; c < C; ++c) {
       const Values values = chosen(a, &mask, all_of(trial.size), c);
       const long double count = std::max<std::size_t>(values.size(), 1);
@@ -23,6 +25,7 @@ void check_moments() {
           total(values, [&](long double x) { return (x - mean) * (x - mean); });
       REQUIRE(near(channel(found.mean, c), mean));
       REQUIRE(near(channel(found.deviation, c), std::sqrt(squares / count)));
+      REQUIRE((near(kept[c], mean) && near(kept[C + c], std::sqrt(squares / count))));
     }
   }
 }
@@ -35,6 +38,21 @@ TEST_CASE("the mean and the deviation follow a two-pass loop") {
   check_moments<u16, 3>();
   check_moments<s32, 2>();
   check_moments<f32, 1>();
+}
+
+TEST_CASE("the mean follows a plain loop") {
+  for (Trial& trial : trials()) {
+    const Image<u16, 3> a(trial);
+    const Image<u8> mask(trial, Content::mask);
+    const auto reduction = REDUCTION(mean, pm::where(a.mat, mask.mat));
+    const auto found = returned(trial, reduction);
+    const Values kept = stored<3>(trial, 1, reduction);
+    for (int c = 0; c < 3; ++c) {
+      const Values values = chosen(a, &mask, all_of(trial.size), c);
+      const long double mean = total(values) / std::max<std::size_t>(values.size(), 1);
+      REQUIRE((near(found[c], mean) && near(kept[c], mean)));
+    }
+  }
 }
 
 TEST_CASE("statistics leave out what a mask does", "[sanitize]") {
@@ -95,9 +113,16 @@ TEST_CASE("the norms of a difference span all channels") {
         peak = std::max(peak, distance);
       });
     }
-    REQUIRE(pm::norm(a.mat - b.mat, pm::Norm::l1, trial.stream) == l1);
-    REQUIRE(near(pm::norm(a.mat - b.mat, pm::Norm::l2, trial.stream), std::sqrt(squares)));
-    REQUIRE(pm::norm(a.mat - b.mat, pm::Norm::infinity, trial.stream) == peak);
+    const auto norm = [&](pm::Norm kind) {
+      const Image<f64> to(trial, {1, 1});
+      RUN(trial, pm::norm(a.mat - b.mat, to.mat, kind, stream));
+      const double found = returned(trial, REDUCTION(norm, a.mat - b.mat, kind));
+      REQUIRE(to.values() == Values{found});
+      return found;
+    };
+    REQUIRE(norm(pm::Norm::l1) == l1);
+    REQUIRE(near(norm(pm::Norm::l2), std::sqrt(squares)));
+    REQUIRE(norm(pm::Norm::infinity) == peak);
   }
 }
 

@@ -17,29 +17,27 @@ constexpr s32 s32_max = std::numeric_limits<s32>::max();
 
 // Integers take any value, and floats are quarters, so every total here is exact.
 template <class T, int C, int MaskChannels = 0, class Reduce, class Term>
-void check_total(Reduce reduce, Term term) {
+void check_total(const char* name, Reduce reduce, Term term) {
   for (Trial& trial : reduction_trials()) {
     const Image<T, C> a(trial, std::is_integral_v<T> ? Content::anything : Content::ordinary);
     const Image<u8, std::max(MaskChannels, 1)> mask(trial, Content::mask);
-    const auto found = [&] {
-      if constexpr (MaskChannels == 0) {
-        return reduce(a.mat, trial.stream);
-      } else {
-        return reduce(pm::where(a.mat, mask.mat), trial.stream);
-      }
-    }();
+    const auto source = source_of<MaskChannels != 0>(a.mat, mask.mat);
+    const std::pair reduction(name, [&](auto&&... rest) { return reduce(source, rest...); });
+    const auto found = returned(trial, reduction);
+    const Values kept = stored<C>(trial, 1, reduction);
     for (int c = 0; c < C; ++c) {
       CAPTURE(trial.size.width, trial.size.height, c);
       const Values values = chosen(a, MaskChannels == 0 ? nullptr : &mask, all_of(trial.size), c);
       REQUIRE(static_cast<long double>(channel(found, c)) == total(values, term));
+      REQUIRE(kept[c] == static_cast<double>(total(values, term)));
     }
   }
 }
 
 template <class T, int C, int MaskChannels = 0>
 void check_sum() {
-  check_total<T, C, MaskChannels>([](const auto& x, const auto& on) { return pm::sum(x, on); },
-                                  [](long double x) { return x; });
+  check_total<T, C, MaskChannels>(
+      "sum", [](auto&&... all) { return pm::sum(all...); }, [](long double x) { return x; });
 }
 
 }  // namespace
@@ -67,15 +65,15 @@ TEST_CASE("sum takes only what a mask selects") {
 
 TEST_CASE("absolute sums, squared sums and counts follow a plain loop") {
   need_device();
-  const auto abs_sum = [](const auto& x, const auto& on) { return pm::abs_sum(x, on); };
-  check_total<s8, 1>(abs_sum, [](long double x) { return std::abs(x); });
-  check_total<f32, 2>(abs_sum, [](long double x) { return std::abs(x); });
-  const auto square_sum = [](const auto& x, const auto& on) { return pm::square_sum(x, on); };
-  check_total<s8, 1>(square_sum, [](long double x) { return x * x; });
-  check_total<u16, 1>(square_sum, [](long double x) { return x * x; });
-  const auto count = [](const auto& x, const auto& on) { return pm::count_non_zero(x, on); };
-  check_total<u8, 4, 1>(count, [](long double x) { return x != 0; });
-  check_total<f32, 1>(count, [](long double x) { return x != 0; });
+  const auto abs_sum = [](auto&&... all) { return pm::abs_sum(all...); };
+  check_total<s8, 1>("abs_sum", abs_sum, [](long double x) { return std::abs(x); });
+  check_total<f32, 2>("abs_sum", abs_sum, [](long double x) { return std::abs(x); });
+  const auto square_sum = [](auto&&... all) { return pm::square_sum(all...); };
+  check_total<s8, 1>("square_sum", square_sum, [](long double x) { return x * x; });
+  check_total<u16, 1>("square_sum", square_sum, [](long double x) { return x * x; });
+  const auto count = [](auto&&... all) { return pm::count_non_zero(all...); };
+  check_total<u8, 4, 1>("count_non_zero", count, [](long double x) { return x != 0; });
+  check_total<f32, 1>("count_non_zero", count, [](long double x) { return x != 0; });
 }
 
 TEST_CASE("a sum reads an expression, under a mask that is one too") {

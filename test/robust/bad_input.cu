@@ -3,6 +3,7 @@
 
 #include <climits>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 
 #include "core/checks.hpp"
@@ -18,6 +19,8 @@ using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::StartsWith;
 
 constexpr pm::Size size{40, 6};
+
+[[maybe_unused]] const int simulated = setenv("PITCHMAT_HOST_DEVICES", "2", 0);
 
 std::string words(pm::Size of) {
   return std::to_string(of.width) + "x" + std::to_string(of.height);
@@ -79,6 +82,75 @@ TEST_CASE("every operation refuses a destination of another size", "[bad input]"
       }
     }
   });
+}
+
+TEST_CASE("every operation refuses an operand, a destination or a stream on another device",
+          "[bad input]") {
+  if (pm::Device::count() < 2) {
+    SKIP("fewer than two GPUs");
+  }
+  for_each_operation([](const auto& operation, auto depth) {
+    using To = decltype(depth);
+    Trial trial{size};
+    const Image<u8> a(trial);
+    Image<To> to(trial, operation.result_size(size));
+    const pm::Stream far(pm::Device(1));
+    const pm::Mat<u8> far_source(size, 1, far);
+    pm::Mat<To> far_result(to.mat.size(), far);
+    const auto refused = [&](const pm::Mat<u8>& b, pm::Mat<To>& target, const pm::Stream& on) {
+      expect_refusal(operation.name, "device 0", "device 1",
+                     [&] { operation.run(a.mat, b, target, on); });
+    };
+    refused(far_source, to.mat, trial.stream);
+    refused(a.mat, far_result, trial.stream);
+    refused(a.mat, to.mat, far);
+    to.expect_unchanged();
+
+    pm::Mat<To> fresh;
+    operation.run(far_source, far_source, fresh, pm::Stream::synchronous());
+    CHECK(fresh.device() == pm::Device(1));
+    CHECK(pm::Device::current() == pm::Device(0));
+  });
+}
+
+TEST_CASE("every operation allocates an empty destination in every mode, and not if it fails",
+          "[modes]") {
+  for_each_operation([](const auto& operation, auto depth) {
+    using To = decltype(depth);
+    for (Trial& trial : trials()) {
+      trial.size.width += 1;
+      const Image<u8> a(trial);
+      const Image<u8> b(trial, Content::mask);
+      const Image<To> to(trial, operation.result_size(trial.size));
+      const pm::PinnedMat<To> passing(to.mat.size());
+      // Transfers, so that those are run in every mode too.
+      trial.run(std::string(operation.name) + " download upload", [&](const pm::Stream& stream) {
+        pm::Mat<To> fresh;
+        try {
+          operation.run(a.mat, b.mat, fresh, stream);
+        } catch (...) {
+          CHECK(fresh.empty());
+          throw;
+        }
+        pm::download(fresh, passing, stream);
+        pm::upload(passing, to.mat, stream);
+      });
+      pm::Mat<To> plain;
+      operation.run(a.mat, b.mat, plain, trial.stream);
+      CHECK(to.values() == values_of(plain));
+    }
+  });
+}
+
+TEST_CASE("a matrix is made filled, and cloned, in every mode", "[modes]") {
+  for (Trial& trial : trials()) {
+    const Image<u8> a(trial);
+    const Image<u8> to(trial);
+    trial.run("clone Mat fill add", [&](const pm::Stream& on) {
+      pm::add(a.mat.clone(on), pm::Mat<u8>(trial.size, 3, on), to.mat, on);
+    });
+    to.expect([&](int y, int x, int) { return a(y, x) + 3; });
+  }
 }
 
 TEST_CASE("every operation takes empty matrices of any shape", "[bad input][sanitize]") {
@@ -174,6 +246,16 @@ TEST_CASE("a result that no memory could hold is refused, and the next call work
   CHECK_REJECTS(pm::to_planar(pm::merge(tall, tall), to),
                 "to_planar: 2 planes of 0x2147483647 have more rows than the limit of 2147483647");
   CHECK(to.empty());
+
+  // No pixel is touched, so these views need no memory behind them.
+  const pm::View<u8> vast(a.mat.data(), {1 << 21, 1 << 20});
+  CHECK_THAT(refusal([&] { pm::add(vast, vast, vast); }),
+             ContainsSubstring("1048576 rows of 2097152 values are too many for one call"));
+  pm::Mat<f64> extremes;
+  CHECK_THAT(refusal([&] { pm::min_max(pm::where(vast, vast), extremes); }),
+             ContainsSubstring("1048576 rows of 2097152 values are too many for one call"));
+  CHECK(extremes.empty());
+  a.expect_unchanged();
   pm::add(a.mat, a.mat, to);
   CHECK(values_of(to) == Values{2, 4});
 }

@@ -64,9 +64,8 @@ elif 'address' in get_option('b_sanitize')
   )
   test(
     'stress under ThreadSanitizer',
-    thread_checked,
-    args: ['8000', '2'],
-    env: {'TSAN_OPTIONS': 'halt_on_error=1'},
+    find_program('env'),
+    args: ['TSAN_OPTIONS=halt_on_error=1', thread_checked, '8000', '2'],
     timeout: 600,
   )
 endif

@@ -5,6 +5,7 @@
 #include <iomanip>
 
 #include "pitchmat/memory/transfer.hpp"
+#include "support/modes.hpp"
 
 #if defined(PITCHMAT_HOST_BACKEND) && __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -80,16 +81,31 @@ int Trial::below(int count) {
   return static_cast<int>((seed >> 33) % static_cast<std::uint64_t>(count));
 }
 
+void Trial::run(const std::string& text, const Operation& operation) const {
+  modes::run(*this, text, operation, false);
+}
+
+void Trial::run_blocking(const std::string& text, const Operation& operation) const {
+  modes::run(*this, text, operation, true);
+}
+
 std::vector<Trial> trials() {
   need_device();
-  return {{{1, 1}, Lie::scattered, 1},  {{3, 5}, Lie::scattered, 2},  {{17, 3}, Lie::packed, 3},
-          {{67, 3}, Lie::inset, 4},     {{83, 4}, Lie::scattered, 5}, {{64, 2}, Lie::packed, 6},
+  return {{{1, 1}, Lie::scattered, 1},
+          {{3, 5}, Lie::scattered, 2, Mode::failing},
+          {{17, 3}, Lie::packed, 3, Mode::gated},
+          {{67, 3}, Lie::inset, 4, Mode::in_graph},
+          {{83, 4}, Lie::scattered, 5},
+          {{64, 2}, Lie::packed, 6, Mode::in_users_capture},
           {{600, 1}, Lie::scattered, 7}};
 }
 
 Board::Board(Depth depth, int channels, pm::Size size, Trial& trial, Content content)
     : Board(depth, channels, size, spacing_for(trial, size.width, channels),
-            random_values(depth, trial, content), trial.stream) {}
+            random_values(depth, trial, content), trial.stream) {
+  listed_in_ = trial.boards;
+  listed_in_->push_back(this);
+}
 
 Board::Board(Depth depth, int channels, pm::Size size, Spacing spacing, const Formula& start,
              const pm::Stream& stream)
@@ -112,6 +128,13 @@ Board::Board(Depth depth, int channels, pm::Size size, Spacing spacing, const Fo
 
 Board::~Board() {
   set_guards(false);
+  if (listed_in_) {
+    listed_in_->erase(std::find(listed_in_->begin(), listed_in_->end(), this));
+  }
+}
+
+pm::View<u8> Board::bytes() const {
+  return {static_cast<u8*>(data()), {size_.width * channels_ * depth_.bytes, size_.height}, pitch_};
 }
 
 std::size_t Board::place(int y, int x, int c) const {

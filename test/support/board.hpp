@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,18 +25,43 @@ enum class Content : std::uint8_t {
   mask,      ///< Zero or not, in runs of random length.
 };
 
-/// One size and layout to try an operation on, with its own seeded random numbers.
+/// How a trial runs its operation. Each mode leaves the results of one plain call.
+enum class Mode : std::uint8_t {
+  plain,
+  in_graph,          ///< Captured by `Graph`, and launched twice.
+  in_users_capture,  ///< The same, between the driver's own calls to begin and end a capture.
+  gated,             ///< Beside a stream that is held up, then on one.
+  failing,  ///< On the host back end, with each allocation, copy and launch failed in turn.
+};
+
+class Board;
+
+/// One size, layout and mode to try an operation in, with its own seeded random numbers.
 struct Trial {
+  using Operation = std::function<void(const pm::Stream&)>;
+
   pm::Size size;
   Lie lie = Lie::scattered;
   std::uint64_t seed = 1;
+  Mode mode = Mode::plain;
   pm::Stream stream{};
+  std::shared_ptr<std::vector<const Board*>> boards = std::make_shared<std::vector<const Board*>>();
 
   /// From 0 up to, not including, `count`.
   int below(int count);
+
+  /// Calls the operation as the mode says, perhaps many times. It may write only to boards made
+  /// from this trial, and its errors have to name a word of `text`.
+  void run(const std::string& text, const Operation& operation) const;
+
+  /// The same for an operation that returns a value to the host, and so waits for its stream.
+  void run_blocking(const std::string& text, const Operation& operation) const;
 };
 
-/// A few small sizes in each layout, from one pixel to rows of several blocks.
+/// `Trial::run` of a statement over the name `stream`.
+#define RUN(trial, ...) (trial).run(#__VA_ARGS__, [&](const pm::Stream& stream) { __VA_ARGS__; })
+
+/// A few small sizes in each layout and mode, from one pixel to rows of several blocks.
 std::vector<Trial> trials();
 
 /// How far a result may be from the expected number before that is stored.
@@ -73,6 +99,9 @@ class Board {
   void expect(const Formula& formula, Tolerance tolerance = {}) const;
   void expect_unchanged() const;
 
+  /// Its pixels, without the guards.
+  [[nodiscard]] pm::View<u8> bytes() const;
+
  protected:
   [[nodiscard]] void* data() const { return memory_.data() + first_; }
   [[nodiscard]] std::size_t pitch() const { return pitch_; }
@@ -89,6 +118,7 @@ class Board {
   std::vector<u8> before_;
   pm::Stream stream_;
   pm::Mat<u8> memory_;
+  std::shared_ptr<std::vector<const Board*>> listed_in_;
 };
 
 /// A board, and the matrix over its pixels.

@@ -29,7 +29,18 @@ inline void expect_elementwise(const Board& a, const Board& b, const Board* mask
       tolerance);
 }
 
-/// Runs `operation(a, b, to, stream)` in every trial and compares with the reference. With
+/// A function, and its source text.
+template <class Function>
+struct Spelled : Function {
+  const char* text;
+};
+
+template <class Function>
+Spelled<Function> spelled(const char* text, Function call) {
+  return {call, text};
+}
+
+/// Runs an `OPERATION` in every trial and compares with the reference. With
 /// `MaskChannels`, the destination is masked.
 template <class From, class To, int C, int MaskChannels = 0, class Operation>
 void check(Operation operation, const Reference& reference, Tolerance tolerance = {},
@@ -39,20 +50,22 @@ void check(Operation operation, const Reference& reference, Tolerance tolerance 
     const Image<From, C> b(trial, content);
     const Image<To, C> to(trial, content);
     if constexpr (MaskChannels == 0) {
-      operation(a.mat, b.mat, to.mat, trial.stream);
+      trial.run(operation.text, [&](const pm::Stream& on) { operation(a.mat, b.mat, to.mat, on); });
       expect_elementwise(a, b, nullptr, to, reference, tolerance);
     } else {
       const Image<u8, MaskChannels> mask(trial, Content::mask);
-      operation(a.mat, b.mat, pm::masked(to.mat, mask.mat), trial.stream);
+      trial.run(operation.text, [&](const pm::Stream& on) {
+        operation(a.mat, b.mat, pm::masked(to.mat, mask.mat), on);
+      });
       expect_elementwise(a, b, &mask, to, reference, tolerance);
     }
   }
 }
 
 /// An operation for `check`, over the names a, b, to and stream.
-#define OPERATION(...)                                                                \
-  [&]([[maybe_unused]] const auto& a, [[maybe_unused]] const auto& b, const auto& to, \
-      const pm::Stream& stream) { __VA_ARGS__; }
+#define OPERATION(...)                                                                      \
+  spelled(#__VA_ARGS__, [&]([[maybe_unused]] const auto& a, [[maybe_unused]] const auto& b, \
+                            const auto& to, const pm::Stream& stream) { __VA_ARGS__; })
 
 /// A reference for `check`, over the members of `in`.
 #define REFERENCE(...) [&]([[maybe_unused]] const Inputs& in) -> double { return __VA_ARGS__; }

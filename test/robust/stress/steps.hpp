@@ -2,6 +2,8 @@
 
 // What a thread of the stress program may do next.
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <numeric>
@@ -9,6 +11,7 @@
 
 #include "pitchmat/elementwise.hpp"
 #include "pitchmat/ops/sum.hpp"
+#include "pitchmat/runtime/graph.hpp"
 #include "robust/stress/player.hpp"
 
 namespace steps {
@@ -80,11 +83,14 @@ inline void upload(Player& player) {
   upload_part(player, player.begin<0>()[0]);
 }
 
+inline Model mixed(const Model& a, const Model& b) {
+  return Model::of(a.size, [&](int y, int x) { return a(y, x) ^ b(y, x); });
+}
+
 inline void mix(Player& player) {
   const auto [to, a, b] = player.begin<2>();
   pm::bitwise_xor(a.mat(), b.mat(), to.mat(), player.stream());
-  to.now_holds(Model::of(
-      to.area.size(), [p = a.model(), q = b.model()](int y, int x) { return p(y, x) ^ q(y, x); }));
+  to.now_holds(mixed(a.model(), b.model()));
 }
 
 inline void copy_under_mask(Player& player) {
@@ -105,6 +111,26 @@ inline void flip_through_temporary(Player& player) {
   pm::flip(from.mat(), temporary, pm::Flip::horizontal, player.stream());
   pm::copy(temporary, to.mat(), player.stream());
   to.now_holds(mirrored(from.model()));
+}
+
+/// Its temporary has no other owner, and the graph is dropped with its launches still queued.
+inline void replay_graph(Player& player) {
+  const std::array<Part, 2> parts = player.begin<1>();
+  const Part& to = parts[0];
+  const Part& from = parts[1];
+  const pm::Graph graph([&](const pm::Stream& stream) {
+    pm::Mat<u8> temporary;
+    pm::flip(from.mat(), temporary, pm::Flip::horizontal, stream);
+    pm::bitwise_xor(temporary, to.mat(), to.mat(), stream);
+  });
+  for (int launches = 1 + player.below(3); launches != 0; --launches) {
+    player.end();
+    player.change_lane();
+    player.will_read(from.picture);
+    player.will_write(to.picture);
+    graph.launch(player.stream());
+    to.now_holds(mixed(mirrored(from.model()), to.model()));
+  }
 }
 
 inline void clone(Player& player) {
@@ -225,6 +251,7 @@ inline constexpr Choice choices[] = {{replace, 100},
                                      {hand_over, 40},
                                      {publish, 10},
                                      {replace_stream, 6},
+                                     {replay_graph, 5},
                                      {disturb_pools, 1}};
 
 inline void take_one(Player& player) {
