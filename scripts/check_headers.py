@@ -175,10 +175,12 @@ def all_checks(shop: Workshop, full: bool) -> dict[str, Check]:
         "no layer includes a later one": check_layers,
         "no header is left out for want of DLPack or OpenCV": bind(check_installed, HEADERS),
     }
+    # The host back end's own includes could hide one that its direct users lack.
+    users = [name for name in WITHOUT_KERNELS if name.startswith(("runtime/", "memory/"))]
     seam = [name for name in FOR_CUDA if name.startswith("backend/")]
     for name, clang, headers in [
         ("on the host back end", bind(on_host, 17, "clang++-22"), FOR_HOST),
-        ("that launches no kernel", bind(with_cpp, "nvcc", 20, "clang++-22"), WITHOUT_KERNELS),
+        ("of runtime and memory for CUDA", bind(with_cpp, "nvcc", 17, "clang++-22"), users),
         ("of the CUDA back end", bind(clang_as_cuda, 17), seam),
     ]:
         checks[f"clang parses each header {name}"] = bind(shop.parse_each, clang, headers)
