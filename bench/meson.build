@@ -149,6 +149,7 @@ if get_option('tests')
     suite: 'bench',
   )
 endif
+test_scripts = find_program('test_scripts.py')
 foreach name : ['Reading', 'Targets', 'Report', 'Chart', 'Compare']
-  test('bench scripts: ' + name.to_lower(), find_program('test_scripts.py'), args: name, suite: 'bench')
+  test('bench ' + name.to_lower(), test_scripts, args: name, suite: 'bench')
 endforeach
