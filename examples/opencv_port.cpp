@@ -8,6 +8,7 @@
 #include <opencv2/videoio.hpp>
 
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 #include <limits>
 #include <stdexcept>
@@ -101,6 +102,10 @@ void run(const example::Arguments& arguments) {
   const std::string output_name = arguments.text("--output").value_or("moving.png");
   constexpr int most = std::numeric_limits<int>::max();
   const int limit = arguments.number("--frames", 1, most).value_or(most);
+  // OpenCV would try a missing file's name on every camera driver. A % makes it a series of images.
+  if (name.find('%') == std::string::npos && !std::ifstream(name)) {
+    throw std::runtime_error("cannot open " + name);
+  }
   example::require_distinct({name, output_name});
   example::OutputFile output(output_name);
   std::cout << "Running on " << example::require_device() << '\n';

@@ -46,6 +46,6 @@ if __name__ == "__main__":
             0, "frame%d.ppm", "10 frames of 96x64", f" {SIDE * SIDE} pixels move", "at most 0 in"
         )
         expect(0, "frame%d.ppm --frames 1", "1 frames of", " 0 pixels move")
-        expect(1, "missing.avi", "cannot read a frame from missing.avi")
+        expect(1, "missing.avi", "cannot open missing.avi")
         expect(1, "frame%d.ppm --output missing/moving.png", "cannot write missing/moving.png")
         expect(2, "", "name one video")

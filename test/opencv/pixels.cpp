@@ -2,7 +2,6 @@
 
 #include <climits>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <thread>
 #include <vector>
