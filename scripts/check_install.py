@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Builds test/install/consumer outside the checkout, in each way that a user can get pitchmat.
 
-Each way is tried for the host back end and for CUDA. Without a GPU, the CUDA program is linked and
-started, and stops where it would need one.
+Each way is tried for the host back end, with the toolkit hidden from Meson and CMake, and for CUDA.
+Without a GPU, the CUDA program is linked and started, and stops where it would need one.
 """
 
 from __future__ import annotations
@@ -135,7 +135,8 @@ class Consumer:
         run(*compiler, "-std=c++17", *SOURCES, *flags, "-o", "build/consumer", cwd=self.folder)
 
     def _cmake(self, *options: str) -> None:
-        run("cmake", "-GNinja", "-Bbuild", f"-DON_HOST={self.on_host}", *options, cwd=self.folder)
+        host = ["-DON_HOST=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"] * self.on_host
+        run("cmake", "-GNinja", "-Bbuild", *host, *options, cwd=self.folder)
         self._ninja()
 
     def _meson(self, wrap: str) -> None:
@@ -144,7 +145,8 @@ class Consumer:
         (self.folder / "subprojects/pitchmat.wrap").write_text(wrap + provide)
         options = [f"-Don_host={str(self.on_host).lower()}", f"-Dwanted={VERSION}"]
         options += ["--buildtype=plain", "--force-fallback-for=pitchmat"]
-        log = run("meson", "setup", "build", *options, cwd=self.folder)
+        nvcc = "no-such-compiler" if self.on_host else "nvcc"
+        log = run("meson", "setup", "build", *options, cwd=self.folder, CUDACXX=nvcc)
         expect("catch2" not in log.lower(), f"Meson looked for Catch2:\n{log}")
         self._ninja()
 

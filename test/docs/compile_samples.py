@@ -24,7 +24,6 @@ ROOT = HERE.parent.parent
 CONDITIONS = {
     r"<<<|__global__|\bcuda[A-Z_:]|<cuda|\b(thrust|cub)::|mdspan": "defined(__CUDACC__)",
     r"dlpack": "__has_include(<dlpack/dlpack.h>)",
-    r"opencv2/(videoio|imgcodecs)": "__has_include(<opencv2/videoio.hpp>)",
 }
 USES_OPENCV = r"\b(cv|gpu)::|opencv"
 DEFINITION = r"(template|struct|class)\b|(?!else)\w[\w:<>,*& ]* [*&]?\w+\([^;=\[]*(\) \{|,)$"
