@@ -21,6 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 MAIN_HEADER = ROOT / "include/pitchmat/pitchmat.hpp"
 HOST_FLAGS = ["-xc++", "-DPITCHMAT_HOST_BACKEND", "-Wno-pragma-once-outside-header"]
+HOST_FLAGS += ["-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]
 
 
 def toolkit_flags(source: Path) -> list[str]:

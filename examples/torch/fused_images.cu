@@ -36,16 +36,23 @@ template <class... Depths>
 struct AnyDepth {
   using Mat = std::variant<pm::Mat<Depths>...>;
 
-  /// A tensor's depth is known only at run time.
+  /// A tensor's depth is known only at run time, so each is tried in turn.
   template <class Managed>
   static Mat take(Managed* tensor) {
-    Mat mat;
-    if (!((pm::dlpack_holds<Depths>(tensor->dl_tensor) &&
-           (mat = pm::from_dlpack<Depths>(tensor), true)) ||
-          ...)) {
+    return take_as<Depths...>(tensor);
+  }
+
+ private:
+  template <class T, class... Others, class Managed>
+  static Mat take_as(Managed* tensor) {
+    if (pm::dlpack_holds<T>(tensor->dl_tensor)) {
+      return pm::from_dlpack<T>(tensor);
+    }
+    if constexpr (sizeof...(Others) != 0) {
+      return take_as<Others...>(tensor);
+    } else {
       throw nb::type_error("no matrix has elements of this type");
     }
-    return mat;
   }
 };
 

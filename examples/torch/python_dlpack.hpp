@@ -107,7 +107,8 @@ inline nb::object array_of(DLManagedTensorVersioned* managed, nb::handle like) {
   const DLDevice device = managed->dl_tensor.device;
   const nb::object capsule = capsule_of(managed);
   const nb::object offer = nb::module_::import_("types").attr("SimpleNamespace")();
-  offer.attr("__dlpack__") = nb::cpp_function([capsule](const nb::kwargs&) { return capsule; });
+  offer.attr("__dlpack__") =
+      nb::cpp_function([capsule](const nb::kwargs&) { return nb::borrow(capsule); });
   offer.attr("__dlpack_device__") = nb::cpp_function(
       [device] { return nb::make_tuple(static_cast<int>(device.device_type), device.device_id); });
   return library_of(like).attr("from_dlpack")(offer);

@@ -64,7 +64,7 @@ struct Foreign {
   Numbers shape;
   Numbers strides;
   pm::Mat<f32> memory;
-  Managed managed{};
+  Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): set before use.
   int deletions = 0;
 };
 

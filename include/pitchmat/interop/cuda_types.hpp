@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "pitchmat/core/config.hpp"
@@ -87,7 +88,10 @@ PITCHMAT_HD detail::ViewOfCuda<V, S> from_cuda(V* data, Size size) {
 template <class V>
 PITCHMAT_HD auto from_cuda(const V& value) {
   using Traits = detail::CudaPixel<V>;
-  return detail::bit_cast<Pixel<typename Traits::Element, Traits::channels>>(value);
+  Pixel<typename Traits::Element, Traits::channels> pixel{};
+  // Not `bit_cast`: a __half2 is plain bits, but has a copy constructor of its own.
+  memcpy(pixel.values, static_cast<const void*>(&value), sizeof(pixel));
+  return pixel;
 }
 
 /// A `Pixel` as CUDA's type of the same depth and channels.

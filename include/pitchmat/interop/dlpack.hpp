@@ -77,7 +77,7 @@ struct Exported {
   Matrix matrix;
   std::array<std::int64_t, 3> shape{};
   std::array<std::int64_t, 3> strides{};
-  Managed managed{};
+  Managed managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): set before use.
 };
 
 template <class Managed, class T, int C, Space S>
