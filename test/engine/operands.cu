@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "support/check.hpp"
 
 namespace {
@@ -94,3 +96,40 @@ TEST_CASE("a result wider than its source may start at the same address", "[engi
   pm::convert(pm::View<const u8>(reinterpret_cast<u8*>(words.mat.data()), {500, 1}), words.mat);
   words.expect([](int, int x, int) { return (x / 2) % 200; });
 }
+
+TEST_CASE("a matrix made without a stream is ready for work that the library does not see",
+          "[engine]") {
+  need_device();
+  const pm::Mat<u8> mat(pm::Size{3, 1});
+  const pm::Stream stream(pm::StreamFlags::non_blocking);
+  pm::fill(7, mat.view(), stream);
+  stream.synchronize();
+  pm::Device::current().synchronize();
+  CHECK(values_of(mat) == Values{7, 7, 7});
+}
+
+#ifdef PITCHMAT_HOST_BACKEND
+TEST_CASE("handles that end while every call fails keep their memory until its work is over",
+          "[engine]") {
+  using pm::detail::backend::InjectedFault;
+  const Image<u8> to{0, 0, 0};
+  const pm::BufferPool pool;
+  pm::Device::current().synchronize();
+  const std::size_t free = pm::Device::current().memory().free;
+  for (int step = 0; step < 4; ++step) {
+    std::optional<InjectedFault> fault;
+    {
+      const pm::Stream first;
+      const pm::Stream second;
+      const pm::Mat<u8> from({3, 1}, step + 1, pool, first);
+      second.wait(first.record());
+      pm::copy(from, to.mat, second);
+      fault.emplace(step);
+    }
+    fault.reset();
+    pm::Device::current().synchronize();
+    CHECK(to.values() == Values(3, step + 1));
+    CHECK(pm::Device::current().memory().free == free);
+  }
+}
+#endif

@@ -10,13 +10,14 @@ void check_transposes() {
   std::uint64_t seed = 0;
   for (const pm::Size size : sizes) {
     for (const Lie lie : {Lie::packed, Lie::scattered, Lie::scattered}) {
-      Trial trial{size, lie, ++seed};
+      ++seed;
+      Trial trial{size, lie, seed, size.width == 3 ? Mode::failing : static_cast<Mode>(seed % 4)};
       const Image<T, C> from(trial);
       const Image<T, C> to(trial, {size.height, size.width});
       if constexpr (AsExpression) {
-        pm::evaluate(pm::transpose(from.mat), to.mat, trial.stream);
+        RUN(trial, pm::evaluate(pm::transpose(from.mat), to.mat, stream));
       } else {
-        pm::transpose(from.mat, to.mat, trial.stream);
+        RUN(trial, pm::transpose(from.mat, to.mat, stream));
       }
       to.expect([&](int y, int x, int c) { return from(x, y, c); });
     }

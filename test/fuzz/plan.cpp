@@ -61,6 +61,11 @@ void try_plan(Input& input, int element, int channels) {
           "the grid is legal");
   require((std::int64_t{plan.body.items} * N) + plan.edges.items == extent.length,
           "the packs and the edges make up a row");
+  const std::uint32_t block = input.below(plan.blocks());
+  require(plan.edge_blocks_before(0) == 0 &&
+              plan.edge_blocks_before(plan.blocks()) == plan.edge_blocks &&
+              plan.edge_blocks_before(block + 1) - plan.edge_blocks_before(block) <= 1,
+          "each edge block has one place in the grid");
   const int y = input.flag() ? extent.rows - 1 : input.below(extent.rows);
   require(plan.body.items == 0 || plan.begin(y) + plan.margin <= plan.edges.items,
           "the packs lie inside the row");
