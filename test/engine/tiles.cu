@@ -11,7 +11,8 @@ void check_transposes() {
   for (const pm::Size size : sizes) {
     for (const Lie lie : {Lie::packed, Lie::scattered, Lie::scattered}) {
       ++seed;
-      Trial trial{size, lie, seed, size.width == 3 ? Mode::failing : static_cast<Mode>(seed % 4)};
+      Trial trial{size, lie, seed,
+                  size.width == 3 ? static_cast<Mode>(1 + (seed % 3)) : Mode::plain};
       const Image<T, C> from(trial);
       const Image<T, C> to(trial, {size.height, size.width});
       if constexpr (AsExpression) {

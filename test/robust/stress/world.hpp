@@ -27,7 +27,7 @@ struct Model {
 
   /// Of `formula(y, x)`.
   template <class Formula>
-  static Model of(pm::Size size, Formula formula) {
+  static Model of(pm::Size size, const Formula& formula) {
     Model model{size, std::vector<u8>(static_cast<std::size_t>(size.area()))};
     u8* next = model.values.data();
     for (int y = 0; y < size.height; ++y) {
