@@ -33,7 +33,7 @@ inline void check_buffer(void* buffer, Memory memory, const pm::Stream& stream) 
 /// Binds `take(stream, use)`, which takes `taken_bytes`, calls `use` with them, and drops them.
 /// Binding checks one such buffer.
 template <class Take>
-Binder taking(Memory memory, Take take) {
+Binder taking(Memory memory, const Take& take) {
   return [memory, take](const Images& /*images*/, const pm::Stream& stream) -> Call {
     take(stream, [&](void* buffer) { check_buffer(buffer, memory, stream); });
     return [take, &stream] { take(stream, [](void* /*buffer*/) {}); };

@@ -61,7 +61,7 @@ std::shared_ptr<Stream> wrap(const pm::Stream& stream) {
 
 /// Binds `function(make(images, stream), stream)`.
 template <class Make, class Function>
-Binder binder(Make make, Function function) {
+Binder binder(const Make& make, const Function& function) {
   return [make, function](const Images& images, const pm::Stream& stream) -> Call {
     return [function, wrapper = wrap(stream), operands = make(images, stream)]() mutable {
       function(operands, *wrapper);
@@ -71,7 +71,7 @@ Binder binder(Make make, Function function) {
 
 /// Binds `function(mats, stream)`.
 template <class Function>
-Binder binder(Function function) {
+Binder binder(const Function& function) {
   return binder(
       [](const Images& images, const pm::Stream&) { return matrices_over<GpuMat>(images); },
       function);
@@ -246,12 +246,12 @@ Binder plain(const Case& what) {
     return binder([](Mats& m, Stream& s) { gpu::exp(m.a, m.out, s); });
   }
   if (operation == "upload") {
-    return binder(ends_over, [](Ends& e, Stream& s) { e.device.upload(e.host, s); });
+    return binder(&ends_over, [](Ends& e, Stream& s) { e.device.upload(e.host, s); });
   }
   if (operation == "download") {
-    return binder(ends_over, [](Ends& e, Stream& s) { e.device.download(e.host, s); });
+    return binder(&ends_over, [](Ends& e, Stream& s) { e.device.download(e.host, s); });
   }
-  return operation == "exp_sum" ? binder(exp_sum) : nullptr;
+  return operation == "exp_sum" ? binder(&exp_sum) : nullptr;
 }
 
 }  // namespace
