@@ -6,6 +6,11 @@ support = static_library('support', 'support/board.cpp', 'support/depth.cpp', de
 skip = find_program('sh')
 skip_args = ['-c', 'echo "$0 was not found"; exit 77']
 
+# Runs the Catch2 program named after these arguments. It exits with 4 when every test is skipped;
+# Meson's code for that is 77.
+catch2_run = find_program('sh')
+catch2_args = ['-c', '"$0" "$@"; status=$?; [ $status -eq 4 ] && exit 77; exit $status']
+
 # Each folder becomes one program. It adds to test_sources and folder_deps, or names what is missing.
 folders = [
   'core',
@@ -55,12 +60,8 @@ foreach name : folders
   built += program
   test(
     name,
-    find_program('sh'),
-    # Catch2 exits with 4 when every test is skipped; Meson's code for that is 77.
-    args: [
-      '-c', '"$0" "$@"; status=$?; [ $status -eq 4 ] && exit 77; exit $status',
-      program,
-    ],
+    catch2_run,
+    args: [catch2_args, program],
     # A test that holds one stream back needs the others on hardware queues of their own.
     env: {'CUDA_DEVICE_MAX_CONNECTIONS': '32'},
     # One of the memory tests asks for the whole card.

@@ -86,15 +86,33 @@ TEST_CASE("a copy between devices runs on a stream of either, and its source may
   CHECK_THROWS_AS(pm::copy(other, there), pm::InvalidArgument);
 }
 
-TEST_CASE("a copy between devices without a stream follows the source's blocking streams") {
+TEST_CASE("on a default stream, a copy between devices keeps its place on both") {
   const pm::Device second = second_device();
+  const pm::Stream stream =
+      GENERATE(pm::Stream::synchronous(), pm::Stream::default_stream(), pm::Stream::per_thread());
   const pm::Mat<f32> here(size, 0);
   const pm::Mat<f32> there(size, pm::BufferPool(second));
-  const pm::Stream stream;
-  delay(stream);
+  delay(pm::Stream::default_stream());
   pm::fill(3, here, stream);
-  pm::copy(here, there);
-  CHECK(read(there) == Values(16, 3));
+  pm::copy(here, there, stream);
+  SECTION("after the source's earlier work") {
+    CHECK(read(there) == Values(16, 3));
+  }
+  SECTION("before its later work") {
+    pm::fill(4, here, stream);
+    CHECK(read(here) == Values(16, 4));
+    CHECK(read(there) == Values(16, 3));
+  }
+  const pm::Graph refused([&](const pm::Stream& on) {
+    CHECK_THROWS_AS(pm::copy(here, there, on), pm::InvalidArgument);
+  });
+}
+
+TEST_CASE("pinned memory belongs to the device that was current, whatever the cache holds") {
+  const pm::Device second = second_device();
+  const void* first = pm::PinnedMat<f32>(size).data();
+  const pm::detail::DeviceScope scope(second.index());
+  CHECK(pm::PinnedMat<f32>(size).data() != first);
 }
 
 TEST_CASE("pinned memory outlives its transfers to every device") {

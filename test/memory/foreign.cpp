@@ -1,11 +1,12 @@
 // Memory, allocators and streams that are someone else's.
 
 #include <atomic>
-#include <map>
 #include <memory>
-#include <optional>
+#include <set>
+#include <vector>
 
 #include "pitchmat/memory/buffer_pool.hpp"
+#include "pitchmat/memory/scoped_pin.hpp"
 #include "pitchmat/memory/transfer.hpp"
 #include "pitchmat/runtime/graph.hpp"
 #include "support/board.hpp"
@@ -17,24 +18,24 @@ constexpr pm::Size size{4, 4};
 
 /// Hands out slices of one block and never reuses them, as a frame's arena might.
 struct Arena : pm::DeviceAllocator {
-  void* allocate(std::size_t bytes, pm::NativeStream stream) override {
+  void* allocate(std::size_t bytes, pm::NativeStream /*stream*/) override {
     if (used + bytes > block.row_bytes()) {
       throw std::bad_alloc();
     }
     void* memory = block.data() + std::exchange(used, used + bytes);
-    live[memory] = stream;
+    live.insert(memory);
     return memory;
   }
 
-  void deallocate(void* memory, std::size_t /*bytes*/, pm::NativeStream stream) noexcept override {
-    in_order += live.at(memory) == stream ? 1 : 0;
-    live.erase(memory);
+  void deallocate(void* memory, std::size_t /*bytes*/,
+                  pm::NativeStream /*idle*/) noexcept override {
+    returned += static_cast<int>(live.erase(memory));
   }
 
   pm::Mat<u8> block{pm::Size{256, 1}};
   std::size_t used = 0;
-  std::map<void*, pm::NativeStream> live;
-  int in_order = 0;
+  std::set<void*> live;
+  int returned = 0;
 };
 
 }  // namespace
@@ -54,11 +55,12 @@ TEST_CASE("a pool takes its buffers from the user's allocator, and gives each ba
   CHECK(arena->live.size() == 1);
   CHECK(values_of(a) == Values(16, 7));
   a = {};
+  stream.synchronize();
   CHECK(arena->live.empty());
-  CHECK(arena->in_order == 1);
+  CHECK(arena->returned == 1);
 }
 
-TEST_CASE("the user's allocator gets a buffer back only after other streams' work", "[gate]") {
+TEST_CASE("the user's allocator gets a buffer back only after its work", "[gate]") {
   need_device();
   const auto arena = std::make_shared<Arena>();
   const pm::BufferPool pool;
@@ -99,6 +101,43 @@ TEST_CASE("a matrix holds its owner until its handles and its queued work are go
   gate.open();
   stream.synchronize();
   CHECK(watch.expired());
+}
+
+TEST_CASE("owners do not pile up in a program that waits in its own way") {
+  need_device();
+  const pm::Mat<f32> memory(size);
+  const pm::PinnedMat<f32> sevens(size, 7);
+  const auto owner = std::make_shared<int>();
+  const pm::Stream stream;
+  for (int frame = 0; frame < 20; ++frame) {
+    delay(stream, 1);
+    pm::upload(sevens, pm::Mat<f32>(memory.view(), owner), stream);
+    pm::detail::backend::synchronize_stream(stream.get());
+  }
+  CHECK(owner.use_count() <= 2);
+  CHECK(stream.query());
+  CHECK(owner.use_count() == 1);
+}
+
+TEST_CASE("an owner does not make host memory count as pinned, or hide it from its pin") {
+  need_device();
+  const auto values = std::make_shared<std::vector<f32>>(16);
+  const pm::PinnedMat<f32> owned(pm::host_view(*values, size), values);
+  pm::Mat<f32> mat;
+  pm::upload(pm::PinnedMat<f32>(size, 7), mat);
+  const pm::Graph refused([&](const pm::Stream& on) {
+    CHECK_THROWS_AS(pm::download(mat, owned, on), pm::InvalidArgument);
+  });
+  const pm::Stream stream;
+  delay(stream);
+  pm::download(mat, owned, stream);
+  CHECK(std::exchange(values->back(), 0) == 7);
+  {
+    const pm::ScopedPin pin(owned.view());
+    delay(stream);
+    pm::download(mat, owned, stream);
+  }
+  CHECK(values->back() == 7);
 }
 
 TEST_CASE("any object whose get() is a stream's handle serves as a stream") {

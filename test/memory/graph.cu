@@ -47,7 +47,7 @@ class OwnCapture {
 
  private:
   pm::NativeStream stream_;
-  pm::NativeGraph graph_ = nullptr;
+  pm::NativeGraphExec graph_ = nullptr;
 };
 
 bool says(const std::string& message, const char* words) {

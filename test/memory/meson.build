@@ -36,8 +36,8 @@ process = executable(
 foreach tag : ['reset', 'no-device'] + (on_cuda ? ['full', 'fault'] : [])
   test(
     tag,
-    find_program('sh'),
-    args: ['-c', '"$0" "$1"; status=$?; [ $status -eq 4 ] && exit 77; exit $status', process, f'[@tag@]'],
+    catch2_run,
+    args: [catch2_args, process, f'[@tag@]'],
     is_parallel: not on_cuda,
     suite: 'catch2',
     timeout: 120,

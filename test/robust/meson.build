@@ -41,8 +41,8 @@ if on_cuda
   )
   test(
     'user flags',
-    find_program('sh'),
-    args: ['-c', '"$0" "$@"; status=$?; [ $status -eq 4 ] && exit 77; exit $status', user_flags],
+    catch2_run,
+    args: [catch2_args, user_flags],
     env: {'CUDA_DEVICE_MAX_CONNECTIONS': '32'},
     suite: 'catch2',
     timeout: 600,

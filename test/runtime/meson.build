@@ -3,9 +3,9 @@ test_sources += files('callback.cpp', 'device.cpp', 'event.cpp', 'stream.cpp')
 if meson.get_compiler('cpp').has_header('nvtx3/nvToolsExt.h', dependencies: pitchmat_dep)
   test(
     'trace',
-    find_program('sh'),
+    catch2_run,
     args: [
-      '-c', '"$0"; status=$?; [ $status -eq 4 ] && exit 77; exit $status',
+      catch2_args,
       executable('trace', 'trace.cpp', cpp_args: '-DPITCHMAT_NVTX', dependencies: [test_deps, dependency('dl')]),
     ],
     suite: 'catch2',

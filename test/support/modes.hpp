@@ -142,7 +142,7 @@ inline void in_users_capture(const Run& run) {
       backend::abandon_capture(stream);
       throw;
     }
-    const std::shared_ptr<std::remove_pointer_t<pm::NativeGraph>> graph(
+    const std::shared_ptr<std::remove_pointer_t<pm::NativeGraphExec>> graph(
         backend::end_capture(stream), backend::destroy_graph);
     return [graph](const pm::Stream& on) { backend::launch_graph(graph.get(), on.get()); };
   });

@@ -44,8 +44,8 @@ class TransposeTile {
       slack_ = word - Element;
       words_per_block_ -= divide_up(slack_ + pixel - Element, word);
     }
-    blocks_per_row_ = static_cast<std::uint32_t>(
-        divide_up((std::int64_t{size.height} * pixel) + slack_, words_per_block_ * word));
+    blocks_per_row_ = static_cast<std::uint32_t>(divide_up(
+        (std::int64_t{size.height} * pixel) + slack_, std::int64_t{words_per_block_} * word));
   }
 
   [[nodiscard]] std::uint32_t blocks() const {
@@ -61,7 +61,7 @@ class TransposeTile {
     }
     const unsigned char* row = from_ + (static_cast<std::size_t>(own.y + own.row) * from_pitch_);
     const std::int64_t at =
-        (std::int64_t{own.x} * pixel) + (own.word * word) - shift_of(own, own.row);
+        (std::int64_t{own.x} * pixel) + (std::int64_t{own.word} * word) - shift_of(own, own.row);
     const std::int64_t length = std::int64_t{size_.width} * pixel;
     Word<word>* slot = shared.rows + start_of(own.row) + own.word;
     if (at >= 0 && at + word <= length) {
@@ -83,7 +83,7 @@ class TransposeTile {
       return;
     }
     unsigned char* row = to_ + (static_cast<std::size_t>(own.x + own.row) * to_pitch_);
-    const std::int64_t at = own.first_byte + (own.word * word) - misalignment(row);
+    const std::int64_t at = own.first_byte + (std::int64_t{own.word} * word) - misalignment(row);
     const std::int64_t length = std::int64_t{size_.height} * pixel;
     const auto element = [&](int part, int turn) {
       const auto local =
@@ -92,7 +92,8 @@ class TransposeTile {
       const int offset = (start_of(source) * word) + shift_of(own, source) + (own.row * pixel) +
                          static_cast<int>(local % pixel);
       return *reinterpret_cast<const Word<Element>*>(
-          reinterpret_cast<const unsigned char*>(shared.rows) + offset + (turn * 4 * pixel));
+          reinterpret_cast<const unsigned char*>(shared.rows) + offset +
+          (std::ptrdiff_t{turn} * 4 * pixel));
     };
     if (at >= 0 && at + word <= length) {
       PITCHMAT_UNROLL
@@ -109,7 +110,7 @@ class TransposeTile {
       }
     } else if constexpr (parts > 1) {
       for (int part = 0; part < parts; ++part) {
-        const std::int64_t offset = at + (part * Element);
+        const std::int64_t offset = at + (std::int64_t{part} * Element);
         for (int i = 0; offset >= 0 && offset < length && i < count; ++i) {
           store_word(row + offset + (static_cast<std::uint32_t>(i) * (4 * to_pitch_)),
                      element(part, i));

@@ -31,6 +31,9 @@ class Allocation : public Tracked {
   /// Whether it is host memory that kernels can reach.
   [[nodiscard]] virtual bool mapped() const { return false; }
 
+  /// Whether it is someone else's, so that on the host it may not be pinned.
+  [[nodiscard]] virtual bool foreign() const { return false; }
+
   /// Operations call `note_use`, which also knows of captures.
   void use(const std::shared_ptr<Timeline>& timeline) final {
     epoch().check("matrix");
@@ -99,8 +102,6 @@ class Allocation : public Tracked {
     birth_mark_ = birth ? birth->mark() : 0;
     latest_ = birth.get();
   }
-
-  [[nodiscard]] const Timeline* birth() const { return birth_.get(); }
 
   /// The stream that made every use, if there is just one. For `release`.
   [[nodiscard]] Timeline* only_user() const {
@@ -190,12 +191,22 @@ class Allocation : public Tracked {
 class ForeignAllocation : public Allocation {
  public:
   ForeignAllocation(int device, std::shared_ptr<const void> owner)
-      : Allocation(0, device), owner_(std::move(owner)) {}
+      : Allocation(0, device), owner_(std::move(owner)) {
+    // A program that only wraps would otherwise never drop the owners that had to wait.
+    Disposal::instance().collect(Disposal::for_each_allocation);
+  }
+
+  [[nodiscard]] bool foreign() const override { return true; }
+
+  void abandon() noexcept override { give_back(); }
 
   bool release() noexcept override { return !owner_ || Allocation::release(); }
 
  private:
-  void give_back() noexcept override { owner_ = nullptr; }
+  void give_back() noexcept override {
+    const backend::BesideCapture beside;
+    owner_ = nullptr;
+  }
 
   std::shared_ptr<const void> owner_;
 };
@@ -204,6 +215,11 @@ using AllocationPtr = std::shared_ptr<Allocation>;
 
 inline int device_of(const AllocationPtr& allocation) {
   return allocation ? allocation->device() : any_device;
+}
+
+/// Whether host memory is known to be pinned.
+inline bool is_known_pinned(const AllocationPtr& allocation) {
+  return allocation && !allocation->foreign();
 }
 
 /// Notes that work about to be queued on that stream, or captured from it, touches this memory.

@@ -27,8 +27,7 @@ class DeviceAllocation : public Allocation {
   DeviceAllocation(std::shared_ptr<DevicePool> pool, std::size_t size, const Call& call)
       : Allocation(size, pool->device()), pool_(std::move(pool)) {
     pool_->epoch().check("pool");
-    // Enough to outpace what one allocation can add, yet bounded behind a stalled stream.
-    Disposal::instance().collect(4);
+    Disposal::instance().collect(Disposal::for_each_allocation);
     if (!pool_->charge(size, allocator_)) {
       Disposal::instance().collect();
       if (!pool_->charge(size, allocator_)) {
@@ -104,10 +103,11 @@ class DeviceAllocation : public Allocation {
     }
   }
 
-  /// Frees it behind its work at once, if all that work is on one stream.
+  /// Frees it behind its work at once, if all that work is on one stream. That holds a lock, under
+  /// which the user's allocator must not run.
   bool free_in_order() noexcept {
     Timeline* user = only_user();
-    if (user == nullptr || user->device() != device() || (allocator_ && user != birth())) {
+    if (user == nullptr || user->device() != device() || allocator_) {
       return false;
     }
     try {

@@ -20,8 +20,8 @@ class PITCHMAT_SHARED DeviceAllocator {
   /// null or throws `std::bad_alloc` if there is none. The stream is never being captured.
   virtual void* allocate(std::size_t bytes, NativeStream stream) = 0;
 
-  /// Takes it back. If `stream` is the one that `allocate` was given, work queued on it may still
-  /// be using the memory. No other stream's is.
+  /// Takes it back, once the work that used it is over. `stream` is an idle one of the pool's, for
+  /// allocators that need one.
   virtual void deallocate(void* memory, std::size_t bytes, NativeStream stream) noexcept = 0;
 };
 

@@ -112,7 +112,8 @@ class BasicMat {
   explicit BasicMat(const View<T, C, S>& view) : BasicMat(view, Owner()) {}
 
   /// Over someone else's memory, which `owner` keeps alive. The owner is dropped once the last
-  /// handle is gone and the work queued on the memory is over, and never on a callback's thread.
+  /// handle is gone and the work queued on the memory is over. That may be in a later call that
+  /// allocates, wraps or waits, on any thread but a callback's.
   BasicMat(const View<T, C, S>& view, Owner owner) : view_(view), location_{view.size(), {}} {
     if (view.empty()) {
       return;

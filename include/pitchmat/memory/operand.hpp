@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 
+#include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/core/geometry.hpp"
@@ -41,6 +43,12 @@ constexpr bool are_alike_matrices() {
   } else {
     return false;
   }
+}
+
+template <class From, class To>
+RowCopy row_copy(const From& from, const To& to) {
+  return {from.data(), from.pitch(),     to.data(),
+          to.pitch(),  from.row_bytes(), static_cast<std::size_t>(from.rows())};
 }
 
 /// Pixels, and the allocation that holds them if one is known.

@@ -90,9 +90,10 @@ class PinnedCache {
   }
 
   Block take_idle(std::size_t capacity, PinnedKind kind) {
+    const int device = backend::current_device();
     const std::scoped_lock lock(mutex_);
     for (std::size_t i = idle_.size(); i-- != 0;) {
-      if (idle_[i].capacity == capacity && idle_[i].kind == kind) {
+      if (idle_[i].capacity == capacity && idle_[i].kind == kind && idle_[i].device == device) {
         return remove(i);
       }
     }

@@ -107,7 +107,8 @@ class StagedCopy final : public Crew::Work {
   bool send(const Call& call) {
     // Each run costs the caller about 10 us in the driver. The first are short, so that the other
     // side can start early.
-    const std::size_t run = least(greatest(sent_, std::size_t{2}), slots_ / 4);
+    const std::size_t run =
+        least(greatest(sent_, std::size_t{2}), divide_up(slots_, 4), std::size_t{8});
     const std::size_t lap_end = least(((sent_ / slots_) + 1) * slots_, count_);
     const std::size_t ready = least(copied_through_ + (upload_ ? 0 : slots_), lap_end);
     if (ready == sent_ || ready < least(sent_ + run, lap_end)) {

@@ -23,11 +23,31 @@
 
 PITCHMAT_BEGIN_NAMESPACE
 
+namespace detail {
+
+/// Eight threads reach the bus's speed upward. Two gain little downward, and on a small host would
+/// take the core that the user's next frame needs.
+inline int default_staging_threads() {
+  auto cores = static_cast<int>(std::thread::hardware_concurrency());
+#ifdef __linux__
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+    cores = CPU_COUNT(&allowed);
+  }
+#endif
+  return cores < 4 ? 0 : least(cores / 2, 8);
+}
+
+}  // namespace detail
+
 /// How large transfers of ordinary host memory are sped up: threads copy it through a ring of
 /// pinned chunks while the bus moves those.
 struct Staging {
-  int threads;  ///< How many copy, the caller's among them, up to 16. 0 leaves it to the driver.
-  std::size_t chunk_bytes = std::size_t{128} << 10;  ///< From 4 KB to 4 MB. The ring has 32.
+  /// How many copy, the caller's among them, up to 16. 0 leaves it to the driver. By default, half
+  /// the cores that the process may use, up to 8, and 0 below 4 cores.
+  int threads = detail::default_staging_threads();
+
+  /// From 4 KB to 4 MB. The ring has 32, and a transfer smaller than one is left to the driver.
+  std::size_t chunk_bytes = std::size_t{512} << 10;
 };
 
 namespace detail {
@@ -65,7 +85,18 @@ class Stager {
     } catch (const OutOfMemory&) {
       return false;
     }
-    StagedCopy staged(rows, direction, ring->data(), slots, chunk_bytes_);
+    // So that every thread gets several: a 720p upload took 300 us in 128 KB, and 480 in 512 KB.
+    const std::size_t total = rows.row_bytes * rows.rows;
+    std::size_t piece = chunk_bytes_;
+    while (total < slots * piece && 4 * piece > chunk_bytes_) {
+      piece /= 2;
+    }
+    // The bus is slow to write what a core still holds, so each transfer takes the next part.
+    const std::size_t needed = divide_up(total, piece) * piece;
+    const std::size_t start = next_ + needed <= ring->bytes() ? next_ : 0;
+    next_ = start + needed;
+    StagedCopy staged(rows, direction, static_cast<char*>(ring->data()) + start,
+                      (ring->bytes() - start) / piece, piece);
     crew_.begin(staged, least(threads, staged.chunks()) - 1);
     try {
       staged.run(call);
@@ -83,25 +114,16 @@ class Stager {
  private:
   static constexpr std::size_t slots = 32;
 
-  static int default_threads() {
-    auto cores = static_cast<int>(std::thread::hardware_concurrency());
-#ifdef __linux__
-    if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
-      cores = CPU_COUNT(&allowed);
-    }
-#endif
-    return cores < 4 ? 0 : least(cores / 2, 8);
-  }
-
   std::mutex busy_;
   Crew crew_;
-  std::atomic<int> threads_{default_threads()};
+  std::size_t next_ = 0;
+  std::atomic<int> threads_{Staging{}.threads};
   std::atomic<std::size_t> chunk_bytes_{Staging{}.chunk_bytes};
 };
 
 inline bool worth_staging(const RowCopy& copy) {
   const Staging settings = Stager::instance().settings();
-  return settings.threads != 0 && copy.row_bytes * copy.rows >= 4 * settings.chunk_bytes;
+  return settings.threads != 0 && copy.row_bytes * copy.rows >= settings.chunk_bytes;
 }
 
 inline bool copy_staged(const RowCopy& copy, Direction direction, const Call& call) {
@@ -110,8 +132,7 @@ inline bool copy_staged(const RowCopy& copy, Direction direction, const Call& ca
 
 }  // namespace detail
 
-/// The settings now. They start at half the cores that the process may use, up to 8, and at 0 below
-/// 4 cores.
+/// The settings now.
 inline Staging staging() {
   return detail::Stager::instance().settings();
 }

@@ -28,7 +28,7 @@ inline void stream_bytes(char* to, const char* from, std::size_t bytes) {
          to += line, from += line, bytes -= line) {
       const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(from) + ahead;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end.
-      __builtin_prefetch(reinterpret_cast<const void*>(later), 0, 2);
+      __builtin_prefetch(reinterpret_cast<const void*>(later), 0, 0);
       for (int part = 0; part < 4; ++part) {
         _mm_stream_si128(reinterpret_cast<__m128i*>(to) + part,
                          _mm_loadu_si128(reinterpret_cast<const __m128i*>(from) + part));

@@ -13,18 +13,13 @@
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/memory/allocation.hpp"
 #include "pitchmat/memory/operand.hpp"
+#include "pitchmat/memory/pinned_index.hpp"
 #include "pitchmat/memory/staging.hpp"
 #include "pitchmat/runtime/call.hpp"
 #include "pitchmat/runtime/stream.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
-
-template <class From, class To>
-RowCopy row_copy(const From& from, const To& to) {
-  return {from.data(), from.pitch(),     to.data(),
-          to.pitch(),  from.row_bytes(), static_cast<std::size_t>(from.rows())};
-}
 
 /// One end of a transfer, whatever its type.
 struct End {
@@ -37,10 +32,17 @@ inline bool queue_transfer(const RowCopy& copy, End from, End to, const Call& ca
   const Direction to_host = from.on_host ? Direction::on_host : Direction::download;
   const Direction direction = to.on_host ? to_host : Direction::upload;
   const bool stage = direction != Direction::on_host && worth_staging(copy);
-  // Asking takes a good part of a small copy's time, and only these two cases need the answer.
   const auto is_pinned = [&](End end, const void* memory) {
-    if (!end.on_host || end.allocation || !(stage || call.captured())) {
-      return !end.on_host || end.allocation;
+    if (!end.on_host || is_known_pinned(end.allocation)) {
+      return true;
+    }
+    if (const AllocationPtr pin = end.allocation ? PinnedIndex::instance().find(memory) : nullptr) {
+      note_use(pin, call.timeline());
+      return true;
+    }
+    // Asking takes a good part of a small copy's time, and only these two cases need the answer.
+    if (!stage && !call.captured()) {
+      return false;
     }
     const Reach reach = backend::reach_of(memory);
     if (!reach.from_host) {
@@ -48,7 +50,8 @@ inline bool queue_transfer(const RowCopy& copy, End from, End to, const Call& ca
     }
     return !reach.ordinary;
   };
-  const bool pinned = is_pinned(from, copy.from) && is_pinned(to, copy.to);
+  const bool from_pinned = is_pinned(from, copy.from);
+  const bool pinned = is_pinned(to, copy.to) && from_pinned;
   if (!pinned) {
     call.refuse_capture("it uses ordinary host memory; use a PinnedMat");
   }
@@ -56,37 +59,6 @@ inline bool queue_transfer(const RowCopy& copy, End from, End to, const Call& ca
     backend::copy_rows(copy, direction, pinned, call.stream());
   }
   return pinned;
-}
-
-/// A copy from one device's memory to another's, on a stream of either.
-inline void copy_between_devices(const RowCopy& copy, const AllocationPtr& from,
-                                 const AllocationPtr& to, const Stream& stream) {
-  const bool from_source = Call::device_of(stream) == from->device();
-  const Call call("copy", stream, from_source ? from->device() : to->device());
-  if (call.synchronous()) {
-    // A call without a stream follows the blocking streams, and here two devices have those.
-    Call("copy", stream, from->device()).finish();
-  }
-  note_use(from, call.timeline());
-  note_use(to, call.timeline());
-  backend::copy_between_devices(copy, from->device(), to->device(), call.stream());
-  call.finish();
-}
-
-/// Copies between matrices on two devices. Returns false if they are not.
-template <class From, class To>
-bool copy_if_on_two_devices(const From& from, const To& to, const Stream& stream) {
-  if constexpr (is_mat<From> && std::is_same_v<From, To>) {
-    const int source = device_of(MatAccess::allocation(from));
-    const int target = device_of(MatAccess::allocation(to));
-    if (source != target && source != any_device && target != any_device && !from.empty() &&
-        from.size() == to.size()) {
-      copy_between_devices(row_copy(from, to), MatAccess::allocation(from),
-                           MatAccess::allocation(to), stream);
-      return true;
-    }
-  }
-  return false;
 }
 
 /// A copy with host memory at one end or both.

@@ -6,6 +6,7 @@
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/memory/mat.hpp"
+#include "pitchmat/memory/peer_copy.hpp"
 #include "pitchmat/memory/transfer.hpp"
 #include "pitchmat/ops/evaluate.hpp"
 

@@ -6,6 +6,7 @@
 #include "pitchmat/core/geometry.hpp"
 #include "pitchmat/core/pixel.hpp"
 #include "pitchmat/engine/geometry.hpp"
+#include "pitchmat/engine/resize.hpp"
 #include "pitchmat/engine/transpose.hpp"
 #include "pitchmat/expr/expression.hpp"
 #include "pitchmat/expr/geometry.hpp"

@@ -77,6 +77,9 @@ class Disposal {
     push(resource);
   }
 
+  /// Enough to outpace what one allocation can add, yet bounded behind a stalled stream.
+  static constexpr std::size_t for_each_allocation = 4;
+
   /// Retries the resources that have waited longest, `budget` of them at most.
   void collect(std::size_t budget = highest<std::size_t>) noexcept {
     for (budget = least(budget, waiting_.load()); budget != 0 && may_call_driver(); --budget) {

@@ -86,7 +86,11 @@ class Event {
   /// Whether it has been reached. Does not block.
   [[nodiscard]] bool query() const {
     detail::refuse_in_callback("query");
-    return detail::backend::query_event(get());
+    const bool done = detail::backend::query_event(get());
+    if (done) {
+      detail::Disposal::instance().collect();
+    }
+    return done;
   }
 
   /// Blocks until it has been reached.

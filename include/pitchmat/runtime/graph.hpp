@@ -18,7 +18,7 @@
 PITCHMAT_BEGIN_NAMESPACE
 
 /// `cudaGraphExec_t`, or the host back end's stand-in.
-using NativeGraph = detail::backend::NativeGraph;
+using NativeGraphExec = detail::backend::NativeGraphExec;
 
 namespace detail {
 
@@ -49,7 +49,7 @@ struct GraphResource : Resource {
 
   void abandon() noexcept override { capture->drop_everything(); }
 
-  NativeGraph handle;
+  NativeGraphExec handle;
   std::shared_ptr<Capture> capture;
   std::mutex launching;
 };
@@ -85,7 +85,7 @@ class Graph {
     call.refuse_capture("it is a graph already; call its function instead");
     {
       const std::scoped_lock lock(resource_->launching);
-      const NativeGraph handle = get();
+      const NativeGraphExec handle = get();
       resource_->capture->note_launch(call.timeline());
       detail::backend::launch_graph(handle, call.stream());
     }
@@ -96,7 +96,7 @@ class Graph {
   }
 
   /// The handle.
-  [[nodiscard]] NativeGraph get() const {
+  [[nodiscard]] NativeGraphExec get() const {
     resource_->epoch().check("graph");
     return resource_->handle;
   }

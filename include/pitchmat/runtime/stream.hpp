@@ -130,7 +130,11 @@ class Stream {
   /// Whether everything queued has finished. Does not block.
   [[nodiscard]] bool query() const {
     refuse_unless_running("query");
-    return detail::backend::query_stream(get());
+    const bool done = detail::backend::query_stream(get());
+    if (done) {
+      detail::Disposal::instance().collect();
+    }
+    return done;
   }
 
   /// Blocks until everything queued has finished. Then rethrows the first exception, if any, that

@@ -11,7 +11,7 @@
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail::backend {
 
-using NativeGraph = cudaGraphExec_t;
+using NativeGraphExec = cudaGraphExec_t;
 
 inline CaptureState capture_state(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
@@ -65,23 +65,23 @@ inline void abandon_capture(cudaStream_t stream) noexcept {
   }
 }
 
-inline NativeGraph end_capture(cudaStream_t stream) {
+inline NativeGraphExec end_capture(cudaStream_t stream) {
   const BesideCapture beside;
   cudaGraph_t graph = nullptr;
   check(cudaStreamEndCapture(stream, &graph), "end capture");
-  NativeGraph executable = nullptr;
+  NativeGraphExec executable = nullptr;
   const cudaError_t result = cudaGraphInstantiateWithFlags(&executable, graph, 0);
   succeeded(cudaGraphDestroy(graph));
   check(result, "instantiate");
   return executable;
 }
 
-inline void launch_graph(NativeGraph graph, cudaStream_t stream) {
+inline void launch_graph(NativeGraphExec graph, cudaStream_t stream) {
   check(cudaGraphLaunch(graph, stream), "launch");
 }
 
 /// Launches already queued still run.
-inline void destroy_graph(NativeGraph graph) noexcept {
+inline void destroy_graph(NativeGraphExec graph) noexcept {
   const BesideCapture beside;
   succeeded(cudaGraphExecDestroy(graph));
 }

@@ -20,7 +20,7 @@ struct Replay {
   Ticket latest;  ///< Each launch follows the one before, on whichever stream.
 };
 
-using NativeGraph = Replay*;
+using NativeGraphExec = Replay*;
 
 inline CaptureState capture_state(Queue* stream) {
   return Queues::instance().capture_state(stream);
@@ -51,7 +51,7 @@ inline void abandon_capture(Queue* stream) noexcept {
   Queues::instance().end_recording(stream);
 }
 
-inline NativeGraph end_capture(Queue* stream) {
+inline NativeGraphExec end_capture(Queue* stream) {
   std::shared_ptr<Recording> recording = Queues::instance().end_recording(stream);
   if (recording->failed) {
     throw DeviceError(failure("end capture", "an earlier error ruined it"), capture_code);
@@ -60,7 +60,7 @@ inline NativeGraph end_capture(Queue* stream) {
   return Ledger::instance().add(new Replay{std::move(recording), {}}, thread_device());
 }
 
-inline void launch_graph(NativeGraph graph, Queue* stream) {
+inline void launch_graph(NativeGraphExec graph, Queue* stream) {
   refuse_to_record(stream, "launch");
   submit_kernel(stream, [recording = graph->recording, before = graph->latest] {
     before.run();
@@ -71,7 +71,7 @@ inline void launch_graph(NativeGraph graph, Queue* stream) {
   graph->latest = Queues::instance().resolve(stream)->end();
 }
 
-inline void destroy_graph(NativeGraph graph) noexcept {
+inline void destroy_graph(NativeGraphExec graph) noexcept {
   Ledger::instance().destroy(graph);
 }
 

@@ -32,7 +32,8 @@ class ResultTarget {
   ResultTarget(D&& to, Size size, Survey& survey) : output_(std::forward<D>(to)), size_(size) {
     output_.check(survey.operation, size);
     survey.add_device(output_.device());
-    if (S == Space::host && !output_.is_new() && !size.empty() && !output_.allocation() &&
+    if (S == Space::host && !output_.is_new() && !size.empty() &&
+        !is_known_pinned(output_.allocation()) &&
         !backend::reach_of(output_.view().data()).from_device) {
       reject(survey.operation, "the destination is ordinary host memory; pin it, or use a Mat");
     }
