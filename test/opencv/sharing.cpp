@@ -289,6 +289,8 @@ TEST_CASE("pixels pass to OpenCV's own GpuMat and back without a copy") {
   CHECK(theirs.type() == mat.type());
   const GpuMat back = gpu::fromCvCuda(theirs);
   CHECK(back.data == mat.data);
+  CHECK(refuses([&] { mat.upload(theirs); }, {"upload", "fromCvCuda"}));
+  CHECK(refuses([&] { mat.copyTo(theirs); }, {"copyTo", "fromCvCuda"}));
   // Only an OpenCV with CUDA counts its handles.
   if (cv::cuda::GpuMat::defaultAllocator() != nullptr) {
     mat.release();

@@ -259,6 +259,9 @@ TEST_CASE("work follows its data's device, and a plain copy moves it to the curr
   GpuMat converted;
   far.convertTo(converted, CV_32F);
   CHECK(device_of(converted) == 1);
+  GpuMat unchanged;
+  converted.convertTo(unchanged, CV_32F);
+  CHECK(device_of(unchanged) == 1);
   GpuMat near = converted.clone();
   CHECK(device_of(near) == 0);
   CHECK(refuses([&] { far.convertTo(near, CV_32F, 2); }, {"convertTo", "device 1", "device 0"}));

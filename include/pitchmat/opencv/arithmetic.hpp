@@ -50,10 +50,8 @@ void addWeighted(InputArray src1, double alpha, InputArray src2, double beta, do
                  OutputArray dst, int dtype = -1, Stream& stream = Stream::Null());
 
 /// `src1 * alpha + src2`.
-inline void scaleAdd(InputArray src1, double alpha, InputArray src2, OutputArray dst,
-                     Stream& stream = Stream::Null()) {
-  addWeighted(src1, alpha, src2, 1, 0, dst, -1, stream);
-}
+void scaleAdd(InputArray src1, double alpha, InputArray src2, OutputArray dst,
+              Stream& stream = Stream::Null());
 
 }  // namespace opencv
 PITCHMAT_END_NAMESPACE

@@ -14,6 +14,7 @@ PITCHMAT_BEGIN_NAMESPACE
 namespace opencv {
 
 class GpuMat;
+class OutputProxy;
 
 /// Refers to an argument for the length of a call: a `GpuMat`, a number, or whatever a
 /// `cv::InputArray` takes. Write `InputArray`.
@@ -38,6 +39,15 @@ class InputProxy {
   [[nodiscard]] bool isMat() const { return host_.isMat(); }
   [[nodiscard]] cv::Mat getMat() const;
 
+  /// Whether it is a `cv::UMat`. `getUMat` takes any host array.
+  [[nodiscard]] bool isUMat() const { return host_.isUMat(); }
+  [[nodiscard]] cv::UMat getUMat() const { return on_host("getUMat").getUMat(); }
+
+  /// `CUDA_GPU_MAT` for a `GpuMat`, and `MAT` for a `HostMem`.
+  [[nodiscard]] cv::_InputArray::KindFlag kind() const {
+    return isGpuMat() ? cv::_InputArray::CUDA_GPU_MAT : host_array().kind();
+  }
+
   /// Whether it is a number, a `cv::Scalar` or a short `cv::Vec`. Missing channels are zero.
   [[nodiscard]] bool isScalar() const;
   [[nodiscard]] cv::Scalar getScalar() const;
@@ -50,11 +60,21 @@ class InputProxy {
   [[nodiscard]] int cols() const { return size().width; }
   [[nodiscard]] int depth() const { return CV_MAT_DEPTH(type()); }
   [[nodiscard]] int channels() const { return CV_MAT_CN(type()); }
+  [[nodiscard]] int dims() const { return isGpuMat() ? 2 : host_array().dims(); }
+  [[nodiscard]] bool sameSize(const InputProxy& other) const { return size() == other.size(); }
+  [[nodiscard]] std::size_t total() const;
+  [[nodiscard]] std::size_t step() const;
+  [[nodiscard]] bool isContinuous() const;
+
+  /// Copies the pixels, or those under a mask, on or between the host and the device. Blocks.
+  void copyTo(const OutputProxy& dst) const { copyTo(dst, {}); }
+  void copyTo(const OutputProxy& dst, const InputProxy& mask) const;
 
  private:
   [[nodiscard]] cv::_InputArray host_array() const {
     return is_number_ ? cv::_InputArray(number_) : host_;
   }
+  [[nodiscard]] cv::_InputArray on_host(const char* operation) const;
 
   const GpuMat* gpu_ = nullptr;
   cv::_InputArray host_;
@@ -89,11 +109,17 @@ class OutputProxy : public InputProxy {
   /// Gets new memory, unless it has this size and type already.
   void create(cv::Size size, int type) const;
   void create(int height, int width, int type) const { create({width, height}, type); }
+  void createSameSize(const InputProxy& other, int type) const { create(other.size(), type); }
+
+  /// Sets the pixels, or those under a mask. Blocks.
+  void setTo(const cv::Scalar& value, const InputProxy& mask = {}) const;
 
   /// Leaves it empty.
   void release() const;
 
  private:
+  friend class InputProxy;
+
   OutputProxy(const cv::_OutputArray& array, int /*tag*/) : InputProxy(array), target_(array) {}
 
   GpuMat* resizable_ = nullptr;

@@ -7,20 +7,29 @@
 #include "pitchmat/opencv/stream.hpp"
 
 // Defined in implementation/image.cuh. The modes are the constants of <opencv2/imgproc.hpp>, which
-// this header does not need.
+// this header does not need. The forms without a stream are templates for the reason that
+// accumulate.hpp gives.
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace opencv {
 
 /// Resamples to `dsize`, or if that is 0 x 0 by the factors `fx` and `fy`, with the pixel centres
 /// of `cv::resize`. `interpolation` is `cv::INTER_NEAREST` or, by default, `cv::INTER_LINEAR`.
+void resize(InputArray src, OutputArray dst, cv::Size dsize, double fx, double fy,
+            int interpolation, Stream& stream);
+template <class = void>
 void resize(InputArray src, OutputArray dst, cv::Size dsize, double fx = 0, double fy = 0,
-            int interpolation = 1, Stream& stream = Stream::Null());
+            int interpolation = 1) {
+  resize(src, dst, dsize, fx, fy, interpolation, Stream::Null());
+}
 
 /// Converts between BGR, RGB, their forms with alpha, and grey. `code` decides the result's
 /// channels, so `dcn` is not used.
-void cvtColor(InputArray src, OutputArray dst, int code, int dcn = 0,
-              Stream& stream = Stream::Null());
+void cvtColor(InputArray src, OutputArray dst, int code, int dcn, Stream& stream);
+template <class = void>
+void cvtColor(InputArray src, OutputArray dst, int code, int dcn = 0) {
+  cvtColor(src, dst, code, dcn, Stream::Null());
+}
 
 }  // namespace opencv
 PITCHMAT_END_NAMESPACE

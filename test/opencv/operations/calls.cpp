@@ -239,6 +239,8 @@ TEST_CASE("a wrong mask, type, size or mode is named, and changes nothing") {
   REFUSES("CV_8UC3", gpu::merge({color, color}, to));
   REFUSES("3x1", gpu::merge({a, longer}, to));
   REFUSES("null", gpu::split(color, nullptr));
+  std::vector<gpu::GpuMat> shared(5, a.col(0));
+  REFUSES("overlap", gpu::split(five, shared));
   REFUSES("256", gpu::createLookUpTable(a));
   REFUSES("CV_32FC1", gpu::createLookUpTable(cv::Mat::zeros(1, 256, CV_8U))->transform(real, to));
   REFUSES("negative", gpu::copyMakeBorder(a, to, -1, 0, 0, 0, cv::BORDER_WRAP));

@@ -223,6 +223,10 @@ void addWeighted(InputArray src1, double alpha, InputArray src2, double beta, do
   });
 }
 
+void scaleAdd(InputArray src1, double alpha, InputArray src2, OutputArray dst, Stream& stream) {
+  detail::guarded("scaleAdd", [&] { addWeighted(src1, alpha, src2, 1, 0, dst, -1, stream); });
+}
+
 }  // namespace opencv
 PITCHMAT_END_NAMESPACE
 // NOLINTEND(misc-definitions-in-headers)

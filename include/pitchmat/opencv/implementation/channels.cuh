@@ -21,18 +21,16 @@ namespace opencv {
 namespace detail {
 
 inline bool has_interleaving_kernel(int type) {
-  return CV_MAT_CN(type) >= 2 && CV_MAT_CN(type) <= 4 && CV_ELEM_SIZE1(type) <= 4;
+  return CV_MAT_CN(type) >= 2 && CV_MAT_CN(type) <= 4;
 }
 
 /// Calls `body(tag, indices)` with an element of the right size, and an index for each channel.
 template <class Body>
 void with_interleaving(const char* name, const GpuMat& image, Body body) {
   with_element_size(image.elemSize1(), [&](auto tag) {
-    if constexpr (sizeof(typename decltype(tag)::type) <= 4) {
-      with_channels<2, 3, 4>(name, image.channels(), [&](auto count) {
-        body(tag, std::make_index_sequence<decltype(count)::value>());
-      });
-    }
+    with_channels<2, 3, 4>(name, image.channels(), [&](auto count) {
+      body(tag, std::make_index_sequence<decltype(count)::value>());
+    });
   });
 }
 
@@ -58,6 +56,9 @@ inline void split_by_copies(const GpuMat& from, GpuMat* dst, Stream& stream) {
   results.reserve(from.channels());
   for (int c = 0; c < from.channels(); ++c) {
     results.emplace_back(dst[c], from.size(), from.depth(), stream);
+    for (int earlier = 0; earlier < c; ++earlier) {
+      check_apart("split", results[earlier].mat(), results[c].mat());
+    }
   }
   if (!from.empty()) {
     const std::vector<GpuMat> planes = separate(from, stream);

@@ -157,12 +157,14 @@ void rectStdDev(InputArray src, InputArray sqr, OutputArray dst, cv::Rect rect, 
     const Job job = job_like(name, sums, dst, stream, CV_32F);
     job.directly([&](const GpuMat& to) {
       const WindowDeviation deviation{static_cast<double>(rect.width) * rect.height};
+      // Put together apart, so that a launch that fails leaves the destination as it was.
+      GpuMat whole = temporary(to.size(), CV_32F, stream);
+      whole.setTo(cv::Scalar(), stream);
       job.launch(
           pitchmat::transform(deviation, corner(s, 0), corner(s, 1), corner(s, 2), corner(s, 3),
                               corner(q, 0), corner(q, 1), corner(q, 2), corner(q, 3)),
-          typed<float>(to(cv::Rect({0, 0}, inner))));
-      to.colRange(inner.width, to.cols).setTo(cv::Scalar(), stream);
-      to.rowRange(inner.height, to.rows).setTo(cv::Scalar(), stream);
+          typed<float>(whole(cv::Rect({0, 0}, inner))));
+      whole.copyTo(to, stream);
     });
   });
 }

@@ -237,10 +237,7 @@ void findMinMaxLoc(InputArray src, OutputArray minMaxVals, OutputArray loc, Inpu
     check_distinct(name, minMaxVals, loc);
     Result values(minMaxVals, {1, 2}, sample.extremes_depth(), stream);
     Result places(loc, {1, 2}, CV_32S, stream);
-    if (engine::overlap(engine::footprint_of(typed<std::uint8_t>(values.mat()).view()),
-                        engine::footprint_of(typed<std::uint8_t>(places.mat()).view()))) {
-      fail(cv::Error::StsBadArg, name, "two destinations overlap");
-    }
+    check_apart(name, values.mat(), places.mat());
     sample.locate(Answers::in(values.mat()), Answers::in(places.mat()));
     values.commit();
     places.commit();

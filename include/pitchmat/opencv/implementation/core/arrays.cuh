@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include <cstddef>
+
 #include "pitchmat/opencv/arrays.hpp"
 #include "pitchmat/opencv/bridge.hpp"
 #include "pitchmat/opencv/implementation/core/allocators.cuh"
@@ -14,13 +16,22 @@ namespace detail {
 
 /// Whether an array can be written as it is.
 inline bool has_shape(InputArray array, cv::Size size, int type) {
-  return !array.empty() && array.size() == size && array.type() == type;
+  return !array.empty() && array.dims() <= 2 && array.size() == size && array.type() == type;
+}
+
+/// A `cv::cuda::GpuMat` compiles as a host array, since OpenCV's proxies take it.
+inline void refuse_cv_cuda(InputArray array) {
+  if (!array.isGpuMat() && array.kind() == cv::_InputArray::CUDA_GPU_MAT) {
+    fail(cv::Error::StsBadArg, Operation::name(),
+         "an array is a cv::cuda::GpuMat; rename its type, or pass it through fromCvCuda");
+  }
 }
 
 /// Throws unless the array has that size and type, or may be given them.
 inline void check_destination(OutputArray array, cv::Size size, int type) {
   const char* name = Operation::name();
   check_shape(size, type);
+  refuse_cv_cuda(array);
   if (!array.needed()) {
     fail(cv::Error::StsNullPtr, name, "there is no destination");
   }
@@ -57,11 +68,16 @@ GpuMat InputProxy::getGpuMat() const {
   return isGpuMat() ? *gpu_ : GpuMat();
 }
 
-cv::Mat InputProxy::getMat() const {
+cv::_InputArray InputProxy::on_host(const char* operation) const {
   if (isGpuMat()) {
-    detail::fail(cv::Error::StsBadArg, "getMat", "the array is on the device; download it");
+    detail::fail(cv::Error::StsBadArg, operation, "the array is on the device; download it");
   }
-  return host_array().getMat();
+  detail::refuse_cv_cuda(*this);
+  return host_array();
+}
+
+cv::Mat InputProxy::getMat() const {
+  return on_host("getMat").getMat();
 }
 
 bool InputProxy::isScalar() const {
@@ -103,6 +119,36 @@ cv::Size InputProxy::size() const {
 
 int InputProxy::type() const {
   return isGpuMat() ? gpu_->type() : host_array().type();
+}
+
+std::size_t InputProxy::total() const {
+  return isGpuMat() ? static_cast<std::size_t>(gpu_->rows) * gpu_->cols : host_array().total();
+}
+
+std::size_t InputProxy::step() const {
+  return isGpuMat() ? gpu_->step : host_array().step();
+}
+
+bool InputProxy::isContinuous() const {
+  return isGpuMat() ? gpu_->isContinuous() : host_array().isContinuous();
+}
+
+void InputProxy::copyTo(const OutputProxy& dst, const InputProxy& mask) const {
+  detail::guarded("copyTo", [&] {
+    if (isGpuMat() || dst.isGpuMat() || mask.isGpuMat()) {
+      detail::input(*this, Stream::Null()).copyTo(dst, mask);
+    } else {
+      getMat().copyTo(dst.target_, mask.getMat());
+    }
+  });
+}
+
+void OutputProxy::setTo(const cv::Scalar& value, const InputProxy& mask) const {
+  if (isGpuMat()) {
+    getGpuMat().setTo(value, mask);
+  } else {
+    target_.setTo(value, mask.getMat());
+  }
 }
 
 GpuMat& OutputProxy::getGpuMatRef() const {

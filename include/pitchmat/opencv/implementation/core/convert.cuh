@@ -67,10 +67,10 @@ void GpuMat::convertTo(OutputArray dst, int rtype, double alpha, double beta,
                        Stream& stream) const {
   detail::guarded("convertTo", [&] {
     const int new_depth = rtype < 0 ? depth() : CV_MAT_DEPTH(rtype);
-    if (new_depth == depth() && alpha == 1 && beta == 0) {
-      return copyTo(dst, stream);
-    }
     const GpuMat source = detail::input(*this, stream);
+    if (new_depth == depth() && alpha == 1 && beta == 0) {
+      return source.copyTo(dst, stream);
+    }
     detail::Result result(dst, size(), CV_MAKETYPE(new_depth, channels()), stream);
     detail::with_any_depth("convertTo", depth(), [&](auto from) {
       using From = typename decltype(from)::type;

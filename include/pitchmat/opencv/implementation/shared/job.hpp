@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 #include <opencv2/core.hpp>
@@ -64,6 +65,14 @@ inline void check_distinct(const char* name, OutputArray a, OutputArray b) {
                            &a.getGpuMatRef() == &b.getGpuMatRef();
   if (same_handle || (a.isMat() && b.isMat() && &a.getMatRef() == &b.getMatRef())) {
     fail(cv::Error::StsBadArg, name, "two destinations are the same matrix");
+  }
+}
+
+/// Throws if two results share memory.
+inline void check_apart(const char* name, const GpuMat& a, const GpuMat& b) {
+  if (engine::overlap(engine::footprint_of(typed<std::uint8_t>(a).view()),
+                      engine::footprint_of(typed<std::uint8_t>(b).view()))) {
+    fail(cv::Error::StsBadArg, name, "two destinations overlap");
   }
 }
 
