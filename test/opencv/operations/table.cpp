@@ -131,7 +131,7 @@ std::vector<Operation> arithmetic() {
       {"divide a Scalar", rounds, any,
        [](X x, To to, On on) { gpu::divide(x.s, x.a, to, scale(x.choice), x.dtype, on); },
        [](H x) { return as_asked(x, ratio(flat(x) * scale(x.choice), wide(x.a))); }},
-      {"multiply or divide by weights", rounds,
+      {"multiply or divide by weights", rounds | composite,
        [](int type) { return type == CV_8UC4 || type == CV_16SC4; },
        [](X x, To to, On on) {
          std::vector<gpu::GpuMat> planes(4, pooled());
@@ -164,7 +164,7 @@ std::vector<Operation> arithmetic() {
       {"addWeighted", rounds | any_channels, any,
        [](X x, To to, On on) { gpu::addWeighted(x.a, 0.75, x.b, -0.5, 3, to, x.dtype, on); },
        [](H x) { return as_asked(x, (wide(x.a) * 0.75) - (wide(x.b) * 0.5) + every(x, 3)); }},
-      {"addWeighted of two depths", rounds, any,
+      {"addWeighted of two depths", rounds | composite, any,
        [](X x, To to, On on) {
          gpu::addWeighted(x.a, 2, converted(x.b, CV_8U, on), 1, 0, to, CV_32F, on);
        },
@@ -184,7 +184,7 @@ std::vector<Operation> arithmetic() {
 
 std::vector<Operation> accumulations() {
   return {
-      {"accumulate", rounds | any_channels, any,
+      {"accumulate", rounds | any_channels | composite, any,
        [](X x, To to, On on) {
          const gpu::GpuMat sum = converted(x.b, sum_depth(x), on);
          gpu::accumulate(x.a, sum, x.mask, on);
@@ -195,7 +195,7 @@ std::vector<Operation> accumulations() {
          cv::accumulate(summand(x, x.a), sum, x.mask);
          return sum;
        }},
-      {"accumulateSquare", rounds | any_channels, any,
+      {"accumulateSquare", rounds | any_channels | composite, any,
        [](X x, To to, On on) {
          const gpu::GpuMat sum = converted(x.b, sum_depth(x), on);
          gpu::accumulateSquare(x.a, sum, x.mask, on);
@@ -206,7 +206,7 @@ std::vector<Operation> accumulations() {
          cv::accumulateSquare(summand(x, x.a), sum, x.mask);
          return sum;
        }},
-      {"accumulateProduct", rounds | any_channels, any,
+      {"accumulateProduct", rounds | any_channels | composite, any,
        [](X x, To to, On on) {
          const gpu::GpuMat sum = converted(x.b, sum_depth(x), on);
          gpu::accumulateProduct(x.a, x.b, sum, x.mask, on);
@@ -217,7 +217,7 @@ std::vector<Operation> accumulations() {
          cv::accumulateProduct(summand(x, x.a), summand(x, x.b), sum, x.mask);
          return sum;
        }},
-      {"accumulateWeighted", rounds | any_channels, any,
+      {"accumulateWeighted", rounds | any_channels | composite, any,
        [](X x, To to, On on) {
          const gpu::GpuMat sum = converted(x.b, sum_depth(x), on);
          gpu::accumulateWeighted(x.a, sum, 0.25, x.mask, on);
@@ -346,7 +346,7 @@ std::vector<Operation> polar() {
 
 std::vector<Operation> layout() {
   return {
-      {"split", any_channels, any,
+      {"split", any_channels | composite, any,
        [](X x, To to, On on) {
          std::vector<gpu::GpuMat> planes(x.a.channels(), pooled());
          gpu::split(x.a, planes, on);
@@ -357,7 +357,7 @@ std::vector<Operation> layout() {
          cv::extractChannel(wide(x.a), plane, x.choice % x.a.channels());
          return like(x, plane);
        }},
-      {"merge", 0, is_gray,
+      {"merge", composite, is_gray,
        [](X x, To to, On on) {
          const std::vector<gpu::GpuMat> planes{x.a, x.b, x.b, x.a, x.b};
          gpu::merge(planes.data(), 1 + (x.choice % 5), to, on);
@@ -519,7 +519,7 @@ std::vector<Operation> statistics() {
          cv::integral(x.a, sums, result, CV_32S, CV_64F);
          return result;
        }},
-      {"rectStdDev", rounds, is_bytes,
+      {"rectStdDev", rounds | composite, is_bytes,
        [](X x, To to, On on) {
          gpu::GpuMat sums = pooled();
          gpu::GpuMat squares = pooled();

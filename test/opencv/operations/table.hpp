@@ -27,6 +27,7 @@ enum Trait : unsigned {
   masks_result = 1,  ///< The mask chooses which pixels are written.
   rounds = 2,        ///< Integers may be out by 1, and floats in their last digits.
   any_channels = 4,  ///< It takes more than four.
+  composite = 8,     ///< Its entry makes other calls round it.
 };
 
 struct Operation {
