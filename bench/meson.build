@@ -140,6 +140,7 @@ executable(
   bench_sources,
   cpp_args: bench_args,
   dependencies: bench_deps,
+  build_by_default: 'bench' not in get_option('unbuilt'),
 )
 
 if get_option('tests')

@@ -1,4 +1,4 @@
-"""Runs named checks side by side, for check_install.py and check_headers.py."""
+"""Runs named checks side by side, for the check_*.py scripts."""
 
 from __future__ import annotations
 

@@ -55,8 +55,13 @@ foreach name : folders
     sources,
     link_with: support,
     dependencies: test_deps + folder_deps,
+    build_by_default: name not in get_option('unbuilt'),
     kwargs: precompiled,
   )
+  if name in get_option('unbuilt')
+    test(name, skip, args: [skip_args, 'a build of it'])
+    continue
+  endif
   built += program
   test(
     name,

@@ -9,7 +9,10 @@ test('the samples in the manual compile', compile_samples, args: ['native', comp
 
 name = 'the samples of the OpenCV interface compile'
 if opencv_layer_dep.found()
-  headers = opencv.found() ? opencv.get_variable('includedir') : '/usr/include/opencv4'
+  headers = '/usr/include/opencv4'
+  if opencv.found()
+    headers = opencv.get_variable('includedir', default_value: opencv.get_variable('prefix') / 'include/opencv4')
+  endif
   test(name, compile_samples, args: ['opencv', compile, '-isystem', headers], suite: 'docs', timeout: 300)
 else
   test(name, skip, args: [skip_args, 'OpenCV'], suite: 'docs')
