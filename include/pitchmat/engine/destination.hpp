@@ -12,6 +12,7 @@
 #include "pitchmat/engine/binding.hpp"
 #include "pitchmat/engine/lower.hpp"
 #include "pitchmat/engine/masked_writer.hpp"
+#include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/engine/writers.hpp"
 #include "pitchmat/expr/expression.hpp"
 #include "pitchmat/expr/nodes.hpp"
@@ -73,7 +74,9 @@ template <class Inner, class Mask>
 struct MaskedDestination {
   using Element = typename Inner::Element;
   static constexpr int channels = Inner::channels;
-  static constexpr bool by_pixel = Inner::by_pixel || Mask::by_pixel;
+  static constexpr bool by_pixel =
+      Inner::by_pixel || Mask::by_pixel ||
+      (Mask::channels == 1 && tuning::masks_whole_pixels(channels, sizeof(Element)));
 
   Inner inner;
   Mask mask;

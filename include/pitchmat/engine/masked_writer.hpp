@@ -95,8 +95,8 @@ struct MaskedWriter {
       any |= set;
     }
     // A store and an XOR that meet in one sector take several times as long as two XORs.
-    constexpr bool may_skip = tuning::stores_between_gaps(RunBytes, MaskFirst);
-    result.whole = by_xor<N> ? across_warp(all || (may_skip && !any)) && all : all;
+    // Stores with gaps between them won an f32 x 4 copy 8 us of 120, but cost its fill 19 of 88.
+    result.whole = by_xor<N> ? across_warp(all || (MaskFirst && !any)) && all : all;
     result.mixed = any && !result.whole;
     if constexpr (by_xor<N>) {
       if (result.mixed) {

@@ -15,7 +15,8 @@ PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
 /// Turns a square of pixels through shared memory, so that both matrices are walked along their
-/// rows in aligned words. A thread keeps to one word of every fourth row, where alignment repeats.
+/// rows in aligned words. A thread keeps to one word of rows that are a multiple of four apart, so
+/// its alignment never changes.
 template <int Element, int Channels>
 class TransposeTile {
   static constexpr int pixel = Element * Channels;
@@ -23,11 +24,12 @@ class TransposeTile {
   static constexpr int parts = word / Element;
   static constexpr int side = tuning::transpose_side(pixel);
   static constexpr int words = side * pixel / word;
-  static constexpr int turns = side / 4;
+  static constexpr int step = tuning::transpose_rows_at_once(side);
+  static constexpr int turns = side / step;
   static constexpr int stride = divide_up(words, 32) * 32;
 
  public:
-  static constexpr int threads = 4 * words;
+  static constexpr int threads = step * words;
 
   struct Shared {
     Word<word> rows[(side * stride) + words];
@@ -93,7 +95,7 @@ class TransposeTile {
                          static_cast<int>(local % pixel);
       return *reinterpret_cast<const Word<Element>*>(
           reinterpret_cast<const unsigned char*>(shared.rows) + offset +
-          (std::ptrdiff_t{turn} * 4 * pixel));
+          (std::ptrdiff_t{turn} * step * pixel));
     };
     if (at >= 0 && at + word <= length) {
       PITCHMAT_UNROLL
@@ -104,15 +106,15 @@ class TransposeTile {
           pack.write(part, element(part, i));
         }
         if (i < count) {
-          pack.template store<Access::aligned>(row + at +
-                                               (static_cast<std::uint32_t>(i) * (4 * to_pitch_)));
+          pack.template store<Access::aligned>(
+              row + at + (static_cast<std::uint32_t>(i) * (step * to_pitch_)));
         }
       }
     } else if constexpr (parts > 1) {
       for (int part = 0; part < parts; ++part) {
         const std::int64_t offset = at + (std::int64_t{part} * Element);
         for (int i = 0; offset >= 0 && offset < length && i < count; ++i) {
-          store_word(row + offset + (static_cast<std::uint32_t>(i) * (4 * to_pitch_)),
+          store_word(row + offset + (static_cast<std::uint32_t>(i) * (step * to_pitch_)),
                      element(part, i));
         }
       }
@@ -146,11 +148,11 @@ class TransposeTile {
     PITCHMAT_UNROLL
     for (int i = 0; i < turns; ++i) {
       loaded[i] = load_word<Bytes>(
-          from + (static_cast<std::uint32_t>(least(i, count - 1)) * (4 * from_pitch_)));
+          from + (static_cast<std::uint32_t>(least(i, count - 1)) * (step * from_pitch_)));
     }
     PITCHMAT_UNROLL
     for (int i = 0; i < turns; ++i) {
-      reinterpret_cast<Word<Bytes>*>(slot + (i * start_of(4)))[part] = loaded[i];
+      reinterpret_cast<Word<Bytes>*>(slot + (i * start_of(step)))[part] = loaded[i];
     }
   }
 
@@ -175,7 +177,7 @@ class TransposeTile {
 
   /// How many of `rows` rows fall to the thread that starts at `first`.
   static PITCHMAT_HD int turns_for(int rows, int first) {
-    return (least(rows, side) - first + 3) / 4;
+    return (least(rows, side) - first + step - 1) / step;
   }
 
   const unsigned char* from_;

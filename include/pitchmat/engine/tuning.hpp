@@ -56,11 +56,10 @@ inline constexpr std::size_t line_bytes = 128;
 /// random mask an f64 x 4 copy took 136 us against 146; narrower pixels gained nothing.
 inline constexpr int mask_first_bytes = 16;
 
-/// Whether a warp whose packs are each all selected or all clear stores them, rather than XOR. A
-/// u16 x 4 fill took 52 us against 58, and an f32 x 4 copy 112 against 120, but its fill 107
-/// against 88.
-PITCHMAT_HD constexpr bool stores_between_gaps(int pixel_bytes, bool mask_first) {
-  return pixel_bytes == masked_access_bytes || mask_first;
+/// Whether a write under a one-channel mask walks whole pixels, each one word, and not a flat run.
+/// A u8 x 4 fill took 27 us against 31, and a u16 x 4 one 46 against 51.
+constexpr bool masks_whole_pixels(int channels, int element_bytes) {
+  return channels == 4 && channels * element_bytes <= masked_access_bytes;
 }
 
 /// The side of the square that a block transposes, in pixels: as large as 24 KB allows. A u16 x 3
@@ -71,6 +70,12 @@ constexpr int transpose_side(int pixel_bytes) {
     side /= 2;
   }
   return side;
+}
+
+/// The rows of it that a block takes at a time. A u8 region took 10.9 us with 8, and 12 with 4
+/// or 16.
+constexpr int transpose_rows_at_once(int side) {
+  return greatest(side / 16, 4);
 }
 
 // Reductions.

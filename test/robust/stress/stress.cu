@@ -1,7 +1,8 @@
-// stress [steps] [seed]
+// stress [steps] [seed] [threads]
 //
-// Eight threads take random steps on sixteen streams, and check the pixels against a scalar model.
-// The seed fixes each thread's random numbers; how the threads interleave is left to chance.
+// Eight threads, or that many, take random steps on sixteen streams, and check the pixels against a
+// scalar model. The seed fixes each thread's random numbers; how the threads interleave is left to
+// chance.
 
 #include <malloc.h>
 
@@ -19,7 +20,6 @@
 
 namespace {
 
-constexpr int threads = 8;
 constexpr int rounds = 10;
 
 std::uint32_t number_from(const char* word) {
@@ -27,7 +27,7 @@ std::uint32_t number_from(const char* word) {
   const char* end = word + std::strlen(word);
   const auto [stop, error] = std::from_chars(word, end, number);
   if (error != std::errc() || stop != end) {
-    throw std::invalid_argument("usage: stress [steps] [seed]");
+    throw std::invalid_argument("usage: stress [steps] [seed] [threads]");
   }
   return number;
 }
@@ -44,7 +44,7 @@ void play(World& world, Verdict& verdict, std::seed_seq& seeds, std::uint32_t co
 }
 
 /// The threads end with work still queued.
-void play_round(World& world, Verdict& verdict, std::uint32_t seed, int round,
+void play_round(World& world, Verdict& verdict, std::uint32_t seed, int round, int threads,
                 std::uint32_t count) {
   std::vector<std::thread> running;
   running.reserve(threads);
@@ -89,7 +89,7 @@ pm::PoolStatistics pool_now() {
   return pm::BufferPool::default_pool().statistics();
 }
 
-void run(Verdict& verdict, std::uint32_t count, std::uint32_t seed) {
+void run(Verdict& verdict, std::uint32_t count, std::uint32_t seed, int threads) {
   // These two streams keep their reductions' scratch for good.
   for (const pm::Stream& stream : {pm::Stream::synchronous(), pm::Stream::default_stream()}) {
     verdict.check(pm::sum(pm::Mat<u8>(), stream) == 0, "an empty sum is wrong");
@@ -113,7 +113,7 @@ void run(Verdict& verdict, std::uint32_t count, std::uint32_t seed) {
     }
     world.pool.exchange(std::make_shared<pm::BufferPool>());
     for (int round = 0; round < rounds; ++round) {
-      play_round(world, verdict, seed, round, (count / (rounds * threads)) + 1);
+      play_round(world, verdict, seed, round, threads, (count / (rounds * threads)) + 1);
       for (Gauge& gauge : gauges) {
         gauge.readings.push_back(gauge.read());
       }
@@ -133,11 +133,13 @@ int main(int count, char** words) {
   try {
     const std::uint32_t step_count = count > 1 ? number_from(words[1]) : 8000;
     const std::uint32_t seed = count > 2 ? number_from(words[2]) : 1;
+    const int threads =
+        count > 3 ? static_cast<int>(std::clamp(number_from(words[3]), 1U, 256U)) : 8;
     if (pm::Device::count() == 0) {
       std::cout << "no GPU\n";
       return 77;
     }
-    run(verdict, step_count, seed);
+    run(verdict, step_count, seed, threads);
     std::cout << step_count << " steps from seed " << seed << ", " << verdict.checks()
               << " checks\n";
   } catch (const std::exception& error) {
