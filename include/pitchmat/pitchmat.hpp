@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole library.
+// The whole native interface. interop/ and opencv.hpp are optional, and not included.
 
 #include "pitchmat/elementwise.hpp"
 #include "pitchmat/ops/extrema.hpp"

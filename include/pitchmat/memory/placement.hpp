@@ -23,6 +23,7 @@ enum class Rows : std::uint8_t {
   padded,  ///< Each row starts at a multiple of `padded_row_alignment` bytes.
 };
 
+/// In bytes.
 inline constexpr std::size_t padded_row_alignment = 256;
 
 template <class T, int C, Space S>
