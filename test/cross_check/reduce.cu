@@ -47,7 +47,7 @@ TEST_CASE("sums and statistics agree with OpenCV") {
   const Twins<u8> mask(0, 2);
   const auto sum = pm::sum(a.ours);
   const auto mean = pm::mean(pm::where(a.ours, mask.ours));
-  const auto both = pm::mean_deviation(pm::where(a.ours, mask.ours));
+  const auto both = pm::mean_and_deviation(pm::where(a.ours, mask.ours));
   cv::Scalar their_mean;
   cv::Scalar their_deviation;
   cv::meanStdDev(a.theirs, their_mean, their_deviation, mask.theirs);

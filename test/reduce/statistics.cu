@@ -14,7 +14,7 @@ void check_moments() {
   for (Trial& trial : reduction_trials()) {
     const Image<T, C> a(trial, std::is_integral_v<T> ? Content::anything : Content::ordinary);
     const Image<u8> mask(trial, Content::mask);
-    const auto reduction = REDUCTION(mean_deviation, pm::where(a.mat, mask.mat));
+    const auto reduction = REDUCTION(mean_and_deviation, pm::where(a.mat, mask.mat));
     const auto found = returned(trial, reduction);
     const Values kept = stored<C>(trial, 2, reduction);
     for (int c = 0; c < C; ++c) {
@@ -65,34 +65,34 @@ TEST_CASE("statistics leave out what a mask does", "[sanitize]") {
   CHECK(values_of(stored) == Values{2, 12, 4});
 
   pm::PinnedMat<f64, 3> both;
-  pm::mean_deviation(pm::where(a.mat, mask.mat), both);
+  pm::mean_and_deviation(pm::where(a.mat, mask.mat), both);
   CHECK(both(0, 0) == pm::Pixel{2.0, 12.0, 4.0});
   CHECK(near(both(0, 1, 0), deviation_of_1_2_3));
   CHECK(near(both(0, 1, 2), 2 * deviation_of_1_2_3));
 
   const Image<u8> clear{0, 0, 0, 0};
   CHECK(pm::mean(pm::where(a.mat, clear.mat)) == pm::Pixel{0.0, 0.0, 0.0});
-  CHECK(pm::mean_deviation(pm::where(a.mat, clear.mat)).deviation == pm::Pixel{0.0, 0.0, 0.0});
+  CHECK(pm::mean_and_deviation(pm::where(a.mat, clear.mat)).deviation == pm::Pixel{0.0, 0.0, 0.0});
 }
 
 TEST_CASE("a large mean does not spoil the deviation") {
   need_device();
-  CHECK(near(pm::mean_deviation(Image<f64>{1e9 + 1, 1e9 + 2, 1e9 + 3}.mat).deviation,
+  CHECK(near(pm::mean_and_deviation(Image<f64>{1e9 + 1, 1e9 + 2, 1e9 + 3}.mat).deviation,
              deviation_of_1_2_3));
   const Board::Formula cycle = [](int, int x, int) { return 2e9 + 1 + (x % 3); };
   const pm::Size size{999, 50};
-  CHECK(near(pm::mean_deviation(Image<f64>(size, {1, 2}, cycle).mat).deviation, deviation_of_1_2_3,
-             1e-6));
-  CHECK(
-      near(pm::mean_deviation(Image<s32>(size, {1, 2}, cycle).mat).deviation, deviation_of_1_2_3));
+  CHECK(near(pm::mean_and_deviation(Image<f64>(size, {1, 2}, cycle).mat).deviation,
+             deviation_of_1_2_3, 1e-6));
+  CHECK(near(pm::mean_and_deviation(Image<s32>(size, {1, 2}, cycle).mat).deviation,
+             deviation_of_1_2_3));
 
-  const auto flat = pm::mean_deviation(pm::Mat<f64>(size, 0.1));
+  const auto flat = pm::mean_and_deviation(pm::Mat<f64>(size, 0.1));
   CHECK((flat.mean == 0.1 && flat.deviation == 0));
 }
 
 TEST_CASE("an infinite value gives an infinite mean and no deviation") {
   need_device();
-  const auto found = pm::mean_deviation(Image<f64>{infinite, 1, 2, 3, 4, 5}.mat);
+  const auto found = pm::mean_and_deviation(Image<f64>{infinite, 1, 2, 3, 4, 5}.mat);
   CHECK(found.mean == infinite);
   CHECK(std::isnan(found.deviation));
 }

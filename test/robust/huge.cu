@@ -116,7 +116,7 @@ TEST_CASE("reductions count and find every one of 2^32 elements", "[huge]") {
   CHECK((found.max == 3 && found.max_at == last));
 
   const auto area = static_cast<double>(size.area());
-  const auto moments = pm::mean_deviation(ones);
+  const auto moments = pm::mean_and_deviation(ones);
   CHECK(moments.mean == (area + 1) / area);
   CHECK(std::abs((moments.deviation / std::sqrt((5 - (1 / area)) / area)) - 1) < 1e-9);
 

@@ -16,7 +16,7 @@ PITCHMAT_BEGIN_NAMESPACE
 
 /// The mean and the standard deviation of each channel. The variance is divided by n, not n - 1.
 template <int C = 1>
-struct MeanDeviation {
+struct MeanAndDeviation {
   PerChannel<double, C> mean;
   PerChannel<double, C> deviation;
 };
@@ -38,24 +38,24 @@ void mean(const X& x, D&& to, const Stream& stream = Stream::synchronous()) {
                                                  std::forward<D>(to), 1, stream);
 }
 
-/// The `MeanDeviation`, in one pass that a large mean does not spoil. Blocks.
+/// The `MeanAndDeviation`, in one pass that a large mean does not spoil. Blocks.
 template <class X, detail::RequireReducible<X> = 0>
-[[nodiscard]] auto mean_deviation(const X& x, const Stream& stream = Stream::synchronous()) {
+[[nodiscard]] auto mean_and_deviation(const X& x, const Stream& stream = Stream::synchronous()) {
   using Reducer = detail::Moments<detail::InputOf<X>>;
-  const auto states =
-      detail::reduce_to_host<Reducer, detail::MomentsReport<Reducer>>("mean_deviation", x, stream);
-  return MeanDeviation<X::channels>{
+  const auto states = detail::reduce_to_host<Reducer, detail::MomentsReport<Reducer>>(
+      "mean_and_deviation", x, stream);
+  return MeanAndDeviation<X::channels>{
       detail::per_channel(states, [](const auto& state) { return Reducer::mean(state); }),
       detail::per_channel(states,
                           [](const auto& state) { return std::sqrt(Reducer::variance(state)); })};
 }
 
-/// Stores `mean_deviation(x)` as a row of two f64 pixels: the mean, then the deviation.
+/// Stores `mean_and_deviation(x)` as a row of two f64 pixels: the mean, then the deviation.
 template <class X, class D, detail::RequireReducible<X> = 0, detail::RequireMatrix<D> = 0>
-void mean_deviation(const X& x, D&& to, const Stream& stream = Stream::synchronous()) {
+void mean_and_deviation(const X& x, D&& to, const Stream& stream = Stream::synchronous()) {
   using Reducer = detail::Moments<detail::InputOf<X>>;
   detail::reduce_to_matrix<Reducer, X::channels>(
-      "mean_deviation", x, detail::MomentsReport<Reducer>{}, std::forward<D>(to), 2, stream);
+      "mean_and_deviation", x, detail::MomentsReport<Reducer>{}, std::forward<D>(to), 2, stream);
 }
 
 PITCHMAT_END_NAMESPACE

@@ -35,7 +35,7 @@ void one_of_each(const Mat<std::uint8_t, 3>& frame, const Mat<std::uint8_t>& mas
   integral(mask, totals);
   reduce_each_row(plane, totals, Reduction::sum);
   reduce_each_column(plane, totals, Reduction::max);
-  mean_deviation(where(plane, mask), totals);
+  mean_and_deviation(where(plane, mask), totals);
   static_cast<void>(min_max_locations(plane));
 }
 #endif
