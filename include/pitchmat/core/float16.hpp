@@ -118,20 +118,21 @@ struct BFloat16Format {
 
 /// A 16-bit float for storage; arithmetic on it happens in `float`. Use `Half` or `BFloat16`.
 template <class Format>
-class Float16 {
+class BasicFloat16 {
   template <class T>
   static constexpr bool is_native = std::is_same_v<T, typename Format::Native>;
 
  public:
-  Float16() = default;
+  BasicFloat16() = default;
 
   /// The nearest value, ties to even; an infinity if the number is too large.
   template <class T, detail::Require<std::is_arithmetic_v<T>> = 0>
-  PITCHMAT_HD explicit Float16(T number) : bits_(Format::encode(detail::before_rounding(number))) {}
+  PITCHMAT_HD explicit BasicFloat16(T number)
+      : bits_(Format::encode(detail::before_rounding(number))) {}
 
   /// From CUDA's type of the same format.
   template <class T, detail::Require<is_native<T>> = 0>
-  PITCHMAT_HD Float16(T native) : bits_(detail::bit_cast<std::uint16_t>(native)) {}
+  PITCHMAT_HD BasicFloat16(T native) : bits_(detail::bit_cast<std::uint16_t>(native)) {}
 
   // Not `Require`: with it, nvcc never considers this conversion.
   /// To CUDA's type of the same format.
@@ -144,22 +145,30 @@ class Float16 {
   PITCHMAT_HD operator float() const { return Format::decode(bits_); }
 
   // Without these, CUDA's operators on its own type would tie with the built-in ones on `float`.
-  friend PITCHMAT_HD float operator+(Float16 a) { return a; }
-  friend PITCHMAT_HD float operator-(Float16 a) { return -float{a}; }
-  friend PITCHMAT_HD float operator+(Float16 a, Float16 b) { return float{a} + float{b}; }
-  friend PITCHMAT_HD float operator-(Float16 a, Float16 b) { return float{a} - float{b}; }
-  friend PITCHMAT_HD float operator*(Float16 a, Float16 b) { return float{a} * float{b}; }
-  friend PITCHMAT_HD float operator/(Float16 a, Float16 b) { return float{a} / float{b}; }
-  friend PITCHMAT_HD bool operator==(Float16 a, Float16 b) { return float{a} == float{b}; }
-  friend PITCHMAT_HD bool operator!=(Float16 a, Float16 b) { return float{a} != float{b}; }
-  friend PITCHMAT_HD bool operator<(Float16 a, Float16 b) { return float{a} < float{b}; }
-  friend PITCHMAT_HD bool operator<=(Float16 a, Float16 b) { return float{a} <= float{b}; }
-  friend PITCHMAT_HD bool operator>(Float16 a, Float16 b) { return float{a} > float{b}; }
-  friend PITCHMAT_HD bool operator>=(Float16 a, Float16 b) { return float{a} >= float{b}; }
+  friend PITCHMAT_HD float operator+(BasicFloat16 a) { return a; }
+  friend PITCHMAT_HD float operator-(BasicFloat16 a) { return -float{a}; }
+  friend PITCHMAT_HD float operator+(BasicFloat16 a, BasicFloat16 b) { return float{a} + float{b}; }
+  friend PITCHMAT_HD float operator-(BasicFloat16 a, BasicFloat16 b) { return float{a} - float{b}; }
+  friend PITCHMAT_HD float operator*(BasicFloat16 a, BasicFloat16 b) { return float{a} * float{b}; }
+  friend PITCHMAT_HD float operator/(BasicFloat16 a, BasicFloat16 b) { return float{a} / float{b}; }
+  friend PITCHMAT_HD bool operator==(BasicFloat16 a, BasicFloat16 b) {
+    return float{a} == float{b};
+  }
+  friend PITCHMAT_HD bool operator!=(BasicFloat16 a, BasicFloat16 b) {
+    return float{a} != float{b};
+  }
+  friend PITCHMAT_HD bool operator<(BasicFloat16 a, BasicFloat16 b) { return float{a} < float{b}; }
+  friend PITCHMAT_HD bool operator<=(BasicFloat16 a, BasicFloat16 b) {
+    return float{a} <= float{b};
+  }
+  friend PITCHMAT_HD bool operator>(BasicFloat16 a, BasicFloat16 b) { return float{a} > float{b}; }
+  friend PITCHMAT_HD bool operator>=(BasicFloat16 a, BasicFloat16 b) {
+    return float{a} >= float{b};
+  }
 
   /// The number that these bits encode.
-  static PITCHMAT_HD Float16 from_bits(std::uint16_t bits) {
-    return detail::bit_cast<Float16>(bits);
+  static PITCHMAT_HD BasicFloat16 from_bits(std::uint16_t bits) {
+    return detail::bit_cast<BasicFloat16>(bits);
   }
 
   /// The encoding.
@@ -170,9 +179,9 @@ class Float16 {
 };
 
 /// IEEE binary16 (f16). Converts to and from `__half`.
-using Half = Float16<detail::HalfFormat>;
+using Half = BasicFloat16<detail::HalfFormat>;
 
 /// The upper half of a `float` (bf16). Converts to and from `__nv_bfloat16`.
-using BFloat16 = Float16<detail::BFloat16Format>;
+using BFloat16 = BasicFloat16<detail::BFloat16Format>;
 
 PITCHMAT_END_NAMESPACE
