@@ -124,8 +124,5 @@ using AbsoluteSum = Sum<Input, Term::absolute>;
 template <class Input>
 using SquareSum = Sum<Input, Term::square>;
 
-template <class Input>
-using NonZeroCount = Sum<Input, Term::non_zero>;
-
 }  // namespace detail
 PITCHMAT_END_NAMESPACE
