@@ -98,7 +98,8 @@ class StagedCopy final : public Crew::Work {
         return false;
       }
     } while (!claimed_.compare_exchange_weak(chunk, chunk + 1));
-    each_rectangle(chunk, chunk + 1, !upload_, stream_rows);
+    each_rectangle(chunk, chunk + 1, !upload_,
+                   [this](const RowCopy& rows) { stream_rows(rows, !upload_); });
     copied_[chunk % slots_] = chunk + 1;
     return true;
   }

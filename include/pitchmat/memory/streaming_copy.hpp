@@ -15,8 +15,10 @@ PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
 /// `memcpy` for bytes that this core will not touch again. Stores that bypass the cache do not
-/// first read the lines that they replace, and leave none for the bus to fetch from a core.
-inline void stream_bytes(char* to, const char* from, std::size_t bytes) {
+/// first read the lines that they replace, and leave none for the bus to fetch from a core. The
+/// ring is prefetched so as to stay out of the cache too; main memory needs the deeper prefetch.
+template <bool FromRing>
+void stream_bytes(char* to, const char* from, std::size_t bytes) {
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
   constexpr std::size_t line = 64;
   // The processor's own prefetching stops at the end of each page.
@@ -28,7 +30,7 @@ inline void stream_bytes(char* to, const char* from, std::size_t bytes) {
          to += line, from += line, bytes -= line) {
       const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(from) + ahead;
       // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end.
-      __builtin_prefetch(reinterpret_cast<const void*>(later), 0, 0);
+      __builtin_prefetch(reinterpret_cast<const void*>(later), 0, FromRing ? 0 : 2);
       for (int part = 0; part < 4; ++part) {
         _mm_stream_si128(reinterpret_cast<__m128i*>(to) + part,
                          _mm_loadu_si128(reinterpret_cast<const __m128i*>(from) + part));
@@ -40,8 +42,8 @@ inline void stream_bytes(char* to, const char* from, std::size_t bytes) {
 }
 
 /// Copies rows between host memory. Other threads see them once they see this thread's next store.
-inline void stream_rows(const RowCopy& copy) {
-  copy.each_run(stream_bytes);
+inline void stream_rows(const RowCopy& copy, bool from_ring) {
+  copy.each_run(from_ring ? stream_bytes<true> : stream_bytes<false>);
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
   _mm_sfence();
 #endif
