@@ -49,10 +49,6 @@ std::optional<cv::Exception> error_of(const std::function<void()>& call) {
   return std::nullopt;
 }
 
-bool same(const cv::Mat& found, const cv::Mat& expected) {
-  return difference(found, expected, false, CV_8U).empty();
-}
-
 }  // namespace
 
 TEST_CASE("threads share every function's sources, on their own streams or the default one") {
@@ -117,6 +113,10 @@ extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, std::size_t), void (*)(const volatile void*));
 
 namespace {
+
+bool same(const cv::Mat& found, const cv::Mat& expected) {
+  return difference(found, expected, false, CV_8U).empty();
+}
 
 namespace backend = pm::detail::backend;
 using Lasts = backend::InjectedFault::Lasts;
