@@ -69,8 +69,8 @@ foreach name : folders
     args: [catch2_args, program],
     # A test that holds one stream back needs the others on hardware queues of their own.
     env: {'CUDA_DEVICE_MAX_CONNECTIONS': '32'},
-    # One of the memory tests asks for the whole card.
-    is_parallel: not (on_cuda and name == 'memory'),
+    # One test asks for the whole card, and a card cannot hold that many queues for many programs.
+    is_parallel: not on_cuda,
     suite: 'catch2',
     timeout: 600,
   )

@@ -227,7 +227,6 @@ TEST_CASE("users' own captures take temporaries, drops, new pinned memory and re
   {
     OwnCapture capture(stream.get());
     unrelated = {};
-    const pm::Mat<f32> ready(size, pool);
     {
       // A wrapper for each call, as in a library that is only handed the handle.
       const pm::Mat<f32> ones(size, 1, pool, pm::Stream::borrow(stream.get()));
@@ -264,12 +263,14 @@ TEST_CASE("a borrowed stream's wrapper may end inside a capture") {
   CHECK(soon([&] { return pool.statistics().buffers == 0; }));
 }
 
-TEST_CASE("a call without a stream is refused, and does no harm, beside a blocking capture") {
+TEST_CASE("a call without a stream is refused, and does no harm, beside a blocking capture",
+          "[api-error]") {
   need_device();
   const pm::Stream stream;
   const pm::Mat<f32> a(size, 0);
   OwnCapture capture(stream.get());
   CHECK(says(refusal([&] { pm::fill(1, a); }), "name a stream"));
+  CHECK_NOTHROW(pm::Mat<f32>(size));  // It queues nothing on the default stream.
   pm::fill(2, a, stream);
   capture.end();
   capture.launch(stream.get());

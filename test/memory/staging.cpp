@@ -29,7 +29,9 @@ bool survives_round_trip(std::mt19937& random, const pm::Stream& stream) {
   const int widths[] = {1, 17, 1000, 4096, 4097, 9001, 70000};
   const int width = widths[below(7)];
   const pm::Size size{width, 1 + ((16384 + below(width == 1 ? 100 : 200000)) / width)};
-  const auto pitch = [&] { return static_cast<std::size_t>(width + (below(2) * below(40))); };
+  const auto pitch = [&] {
+    return static_cast<std::size_t>(width) + (random() % 2 * (random() % 40));
+  };
   const std::size_t pitches[] = {pitch(), pitch(), pitch()};
   const auto rows = static_cast<std::size_t>(size.height);
 

@@ -68,7 +68,7 @@ TEST_CASE("a host destination that cannot take the result is left as it was") {
   CHECK(same_bits(typed, row_of({5.F, 5.F, 5.F})));
 }
 
-TEST_CASE("a HostMem is shared, cloned and reshaped, and keeps its kind") {
+TEST_CASE("a HostMem is shared, cloned and reshaped, and keeps its kind", "[api-error]") {
   need_gpu();
   HostMem mem(2, 6, CV_16SC1, HostMem::SHARED);
   cv::Mat header = mem.createMatHeader();

@@ -44,6 +44,7 @@ if on_cuda
     catch2_run,
     args: [catch2_args, user_flags],
     env: {'CUDA_DEVICE_MAX_CONNECTIONS': '32'},
+    is_parallel: false,
     suite: 'catch2',
     timeout: 600,
   )
