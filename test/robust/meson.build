@@ -40,6 +40,8 @@ test(
 )
 
 if on_cuda
+  executable('toolkit_faults', 'toolkit_faults.cu', dependencies: dependency('threads'))
+
   trigger = static_library('early_trigger', 'early_trigger.cu', dependencies: test_deps)
   test_sources += files('dependent_launch.cu', 'huge.cu')
   folder_deps += declare_dependency(link_with: trigger)

@@ -2,13 +2,16 @@
 //
 // Eight threads, or that many, take random steps on sixteen streams, and check the pixels against a
 // scalar model. The seed fixes each thread's random numbers; how the threads interleave is left to
-// chance.
+// chance. With PITCHMAT_TEST_WITHOUT_GATES, which scripts/sanitize sets, no thread ends before all
+// have taken their steps: see the hang in ../toolkit_faults.cu.
 
 #include <malloc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <iostream>
@@ -48,6 +51,8 @@ void play_round(World& world, Verdict& verdict, std::uint32_t seed, int round, i
                 std::uint32_t count) {
   std::vector<std::thread> running;
   running.reserve(threads);
+  const bool end_together = std::getenv("PITCHMAT_TEST_WITHOUT_GATES") != nullptr;
+  std::atomic<int> playing{threads};
   for (int thread = 0; thread < threads; ++thread) {
     running.emplace_back([&, thread] {
       try {
@@ -55,6 +60,9 @@ void play_round(World& world, Verdict& verdict, std::uint32_t seed, int round, i
         play(world, verdict, seeds, count);
       } catch (const std::exception& error) {
         verdict.fail(error.what());
+      }
+      for (--playing; end_together && playing != 0;) {
+        std::this_thread::yield();
       }
     });
   }
