@@ -166,6 +166,23 @@ TEST_CASE("a user's allocator gets its memory back only after the work on it") {
   stream.waitForCompletion();
 }
 
+TEST_CASE("a call that a user's allocator makes without a stream has finished when it returns") {
+  need_gpu();
+  struct Calling : PaddingAllocator {
+    bool allocate(GpuMat* mat, int rows, int cols, std::size_t element) override {
+      shared.createGpuMatHeader().setTo(9);
+      seen = shared.data[0];
+      return PaddingAllocator::allocate(mat, rows, cols, element);
+    }
+    gpu::HostMem shared{1, 1, CV_8UC1, gpu::HostMem::SHARED};
+    int seen = 0;
+  } allocator;
+  allocator.shared.data[0] = 0;
+  GpuMat copy(&allocator);
+  GpuMat(4, 4, CV_8UC1, 1).copyTo(copy);
+  CHECK(allocator.seen == 9);
+}
+
 TEST_CASE("a GpuMat and a native matrix share pixels, and either keeps them") {
   need_gpu();
   GpuMat mat(6, 8, CV_32FC3, cv::Scalar(1, 2, 3));

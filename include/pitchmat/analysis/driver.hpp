@@ -104,7 +104,7 @@ void analyze(OperandInfo info, std::initializer_list<Written> results, const Str
       result.output->commit();
     }
   }
-  call.finish();
+  call.finish_or_share_wait();
 }
 
 /// Whether an analysis reads a source while it writes its destinations.

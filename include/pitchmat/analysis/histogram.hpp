@@ -306,7 +306,7 @@ void count_into(const char* operation, const X& x, D&& to, int length, const Str
   Binding binding(call, written);
   queue(selection, info.size, view.data(), binding);
   target.commit();
-  call.finish();
+  call.finish_or_share_wait();
 }
 
 }  // namespace detail

@@ -170,7 +170,7 @@ PITCHMAT_NOINLINE inline void drive(const char* operation, Assignment* assignmen
       destination.outputs[j]->commit();
     }
   }
-  call.finish();
+  call.finish_or_share_wait();
 }
 
 }  // namespace detail

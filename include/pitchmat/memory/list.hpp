@@ -79,7 +79,7 @@ class BasicList {
       const detail::Call call("List", stream, words_.device().index());
       detail::note_use(detail::MatAccess::allocation(words_), call.timeline());
       detail::backend::zero(words_.data(), words_.row_bytes(), call.stream());
-      call.finish();
+      call.finish_or_share_wait();
     } else {
       *words_.data() = 0;
     }

@@ -3,12 +3,15 @@
 #include <opencv2/core.hpp>
 
 #include <new>
+#include <optional>
 #include <string>
+#include <type_traits>
 
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
 #include "pitchmat/runtime/call.hpp"
+#include "pitchmat/runtime/shared_wait.hpp"
 
 // Internal: how the layer reports errors. Every one is a cv::Exception that names the operation.
 
@@ -18,15 +21,30 @@ namespace opencv::detail {
 /// The user's call that this thread is in. When one operation uses another, the outer one counts.
 class Operation {
  public:
-  PITCHMAT_NOINLINE explicit Operation(const char* name)
-      : operation_scope_(name), outermost_(!state().running) {
-    state().running = true;
+  PITCHMAT_NOINLINE explicit Operation(const char* name) : operation_scope_(name) {
+    if (state().depth++ == 0) {
+      state().wait = &wait_.emplace();
+    }
   }
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
   PITCHMAT_NOINLINE ~Operation() {
-    if (outermost_) {
+    if (--state().depth == 0) {
       state() = {};
+    }
+  }
+
+  /// Says whether the running operation has a stream. If the user's call has none, its steps share
+  /// one wait, which `finish` makes.
+  static void note_stream(bool has_stream) {
+    if (!has_stream && state().depth == 1) {
+      state().wait->enable();
+    }
+  }
+
+  void finish() {
+    if (wait_) {
+      wait_->finish();
     }
   }
 
@@ -38,14 +56,15 @@ class Operation {
   /// The device of its first source, where new memory goes if the stream does not say.
   static int device() { return state().device; }
   static void follow(int data_device) {
-    if (state().running && state().device == pitchmat::detail::any_device) {
+    if (state().depth != 0 && state().device == pitchmat::detail::any_device) {
       state().device = data_device;
     }
   }
 
  private:
   struct State {
-    bool running = false;
+    int depth = 0;
+    pitchmat::detail::SharedWait* wait = nullptr;
     int device = pitchmat::detail::any_device;
   };
 
@@ -55,7 +74,7 @@ class Operation {
   }
 
   pitchmat::detail::OperationScope operation_scope_;
-  bool outermost_;
+  std::optional<pitchmat::detail::SharedWait> wait_;  ///< Only the outer one has it.
 };
 
 /// "CV_8UC3", for a message.
@@ -114,9 +133,16 @@ template <class... Parts>
 /// Runs the body of a public function, and returns what it does.
 template <class Body>
 decltype(auto) guarded(const char* name, Body&& body) {
-  const Operation operation(name);
+  Operation operation(name);
   try {
-    return body();
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      operation.finish();
+    } else {
+      decltype(auto) result = body();
+      operation.finish();
+      return result;
+    }
   } catch (...) {
     translate_exception();
   }

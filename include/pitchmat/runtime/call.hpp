@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <optional>
 
@@ -12,6 +13,7 @@
 #include "pitchmat/runtime/capture_sync_lock.hpp"
 #include "pitchmat/runtime/deferred_release.hpp"
 #include "pitchmat/runtime/device.hpp"
+#include "pitchmat/runtime/shared_wait.hpp"
 #include "pitchmat/runtime/stream.hpp"
 #include "pitchmat/runtime/stream_resource.hpp"
 #include "pitchmat/runtime/stream_state.hpp"
@@ -72,7 +74,8 @@ class Call {
       return;
     }
     try {
-      if (unfinished_) {
+      // A call that ends well without `finish` has only allocated.
+      if (unfinished_ && (std::uncaught_exceptions() != 0 || !SharedWait::take_over(*timeline()))) {
         timeline()->synchronize();
       }
     } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed runs nothing more.
@@ -129,7 +132,20 @@ class Call {
     if (synchronous_) {
       unfinished_ = false;
       timeline()->synchronize();
+      SharedWait::settle(*timeline());
       DeferredRelease::instance().collect();
+    }
+  }
+
+  /// Notes that a kernel writes host memory, which the caller may read as soon as the call returns.
+  void note_host_result() const { host_result_ = true; }
+
+  /// `finish`, unless the results stay on the device and a `SharedWait` waits instead.
+  PITCHMAT_NOINLINE void finish_or_share_wait() const {
+    if (synchronous_ && !host_result_ && SharedWait::take_over(*timeline())) {
+      unfinished_ = false;
+    } else {
+      finish();
     }
   }
 
@@ -150,6 +166,7 @@ class Call {
   CaptureState capture_state_;
   std::optional<Captured> captured_;
   mutable bool unfinished_ = false;
+  mutable bool host_result_ = false;
 };
 
 /// The device of two operands, either of which may be `any_device`. Throws if they differ.

@@ -313,6 +313,31 @@ TEST_CASE("a hot call of one launch takes nothing from the heap") {
   CHECK(hot > 60);
 }
 
+TEST_CASE("a call without a stream waits once, however many launches it takes") {
+  const std::vector<Operation> operations = all_operations();
+  gpu::Stream own;
+  int of_several_steps = 0;
+  for (const Trial& trial : trials_of(operations, 6)) {
+    INFO(trial.operation.name << " of " << cv::typeToString(trial.host.a.type()));
+    gpu::GpuMat to;
+    const auto waits_on = [&](gpu::Stream& stream) {
+      const std::size_t before = backend::stream_waits(!stream);
+      trial.operation.run(trial.device, to, stream);
+      return backend::stream_waits(!stream) - before;
+    };
+    // An operation that needs a result on the host waits for that on any stream.
+    const std::size_t needed = waits_on(own);
+    own.waitForCompletion();
+    if ((trial.operation.traits & composite) == 0) {
+      const std::size_t waits = waits_on(gpu::Stream::Null());
+      CHECK(waits >= 1);
+      CHECK(waits <= needed + 1);
+      of_several_steps += takes_one_step([&] { waits_on(gpu::Stream::Null()); }) ? 0 : 1;
+    }
+  }
+  CHECK(of_several_steps > 50);
+}
+
 TEST_CASE("the usual filters are one launch, and take no device memory") {
   const auto square = [](int side) { return cv::Mat(side, side, CV_8U, cv::Scalar(1)); };
   const cv::Mat ellipse = cv::getStructuringElement(cv::MORPH_ELLIPSE, {7, 7});

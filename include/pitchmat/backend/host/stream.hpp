@@ -83,7 +83,14 @@ inline int stream_priority(NativeStream stream) {
   return stream->priority();
 }
 
+/// For tests: how many times this thread has waited for the legacy stream, or for any other.
+PITCHMAT_SHARED inline std::size_t& stream_waits(bool legacy) {
+  thread_local std::size_t counts[2] = {};
+  return counts[legacy ? 1 : 0];
+}
+
 inline void synchronize_stream(NativeStream stream) {
+  ++stream_waits(stream == legacy_stream());
   refuse_to_record(stream, "synchronize stream");
   (stream == legacy_stream() ? submit(stream, [] {}) : Queues::instance().resolve(stream)->end())
       .run();

@@ -43,7 +43,7 @@ void call_library(const char* operation, const typename Native::Key& key,
 
   const NativeStream on = call.stream();
   handle->exclusively([&](const Native& native) { queue(native, work, on); });
-  call.finish();
+  call.finish_or_share_wait();
 }
 
 }  // namespace detail

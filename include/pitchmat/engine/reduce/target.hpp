@@ -57,6 +57,7 @@ class ResultTarget {
     output_.open(size_, call);
     const View<T, C, S> view = MatAccess::typed<T, C, S>(output_.view());
     if constexpr (S == Space::host) {
+      call.note_host_result();
       return {static_cast<T*>(backend::mapped_address(view.data())), size_, view.pitch()};
     } else {
       return view;
@@ -107,7 +108,7 @@ void reduce_to_image(const Selection<Node, Mask>& selection, OperandInfo info, D
   queue(binding.with_nonlocal_reads([&] { return lower_selection(selection, binding); }), view,
         call);
   target.commit();
-  call.finish();
+  call.finish_or_share_wait();
 }
 
 }  // namespace detail

@@ -107,7 +107,7 @@ void reduce_to_matrix(const char* operation, const X& x, const Epilogue& epilogu
   queue_reduction<Reducer>(selection, info.size, epilogue, {nullptr, target.open(call).data()},
                            call);
   target.commit();
-  call.finish();
+  call.finish_or_share_wait();
 }
 
 /// Runs a reduction whose epilogue has addresses of its own, which lie in the `written`
@@ -121,7 +121,10 @@ void reduce_to_allocations(const char* operation, const X& x, const Epilogue& ep
   const Call call(operation, stream, info.device);
   (note_use(written, call.timeline()), ...);
   queue_reduction<Reducer>(selection, info.size, epilogue, {}, call);
-  call.finish();
+  if (((written && written->mapped()) || ...)) {
+    call.note_host_result();
+  }
+  call.finish_or_share_wait();
 }
 
 /// `finish(state)` for each channel.

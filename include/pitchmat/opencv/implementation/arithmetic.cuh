@@ -224,7 +224,10 @@ void addWeighted(InputArray src1, double alpha, InputArray src2, double beta, do
 }
 
 void scaleAdd(InputArray src1, double alpha, InputArray src2, OutputArray dst, Stream& stream) {
-  detail::guarded("scaleAdd", [&] { addWeighted(src1, alpha, src2, 1, 0, dst, -1, stream); });
+  detail::guarded("scaleAdd", [&] {
+    detail::Operation::note_stream(stream);
+    addWeighted(src1, alpha, src2, 1, 0, dst, -1, stream);
+  });
 }
 
 }  // namespace opencv

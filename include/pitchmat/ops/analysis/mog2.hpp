@@ -51,7 +51,7 @@ class Mog2 {
                           stream);
     detail::note_use(detail::MatAccess::allocation(numbers_), call.timeline());
     detail::backend::zero(numbers_.data(), numbers_.pitch() * numbers_.rows(), call.stream());
-    call.finish();
+    call.finish_or_share_wait();
   }
 
   [[nodiscard]] Size size() const { return numbers_.empty() ? Size{} : size_; }

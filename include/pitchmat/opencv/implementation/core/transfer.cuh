@@ -60,6 +60,7 @@ inline void download_to(const GpuMat& from, OutputArray to, const Stream& stream
 }
 
 PITCHMAT_NOINLINE GpuMat input(InputArray array, Stream& stream) {
+  Operation::note_stream(stream);
   if (array.isGpuMat()) {
     GpuMat mat = array.getGpuMat();
     if (const auto& storage = Internals::storage(mat)) {
