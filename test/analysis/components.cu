@@ -159,6 +159,36 @@ TEST_CASE("Canny keeps the ridges that lead to a strong pixel", "[sanitize]") {
   }
 }
 
+TEST_CASE("Canny finds the edges in noise, wherever the last strips of a row begin") {
+  using pm::GradientNorm;
+  const pm::CannyOptions all[] = {
+      {200, 900}, {150, 700, GradientNorm::l2}, {2000, 8000, GradientNorm::l2, 5}};
+  for (Trial& trial : trials_with({{21, 5}, {22, 17}, {29, 33}, {30, 18}, {64, 3}, {279, 67}})) {
+    const Image<u8> a(trial, Content::anything);
+    for (const pm::CannyOptions& options : all) {
+      CAPTURE(trial.size.width, trial.size.height, options.low);
+      const Image<u8> to(trial);
+      RUN(trial, pm::canny(a.mat, to.mat, options, stream));
+      to.expect(formula_of(expected_edges(plane_of(a, trial.size), options)));
+    }
+  }
+}
+
+TEST_CASE("a few strong pixels keep weak edges across the tiles' borders", "[sanitize]") {
+  need_device();
+  Trial trial{{545, 99}};
+  const plain::Plane image(545, 99, [&](int, int) { return trial.below(256); });
+  const Image<u8> a(trial, formula_of(image));
+  for (const double low : {0, 400}) {
+    const Image<u8> to(trial);
+    RUN(trial, pm::canny(a.mat, to.mat, {low, 1100}, stream));
+    const plain::Plane expected = expected_edges(image, {low, 1100});
+    to.expect(formula_of(expected));
+    CHECK(expected.values != expected_edges(image, {low, low}).values);
+    CHECK(expected.values != expected_edges(image, {1100, 1100}).values);
+  }
+}
+
 TEST_CASE("Canny takes derivatives of any size") {
   check_derivatives<s16>(Content::ordinary, 40, 130);
   check_derivatives<s16>(Content::anything, 100, 40000);

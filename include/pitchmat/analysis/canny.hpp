@@ -4,22 +4,24 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "pitchmat/analysis/canny_gradients.hpp"
+#include "pitchmat/analysis/canny_ridges.hpp"
 #include "pitchmat/analysis/driver.hpp"
-#include "pitchmat/analysis/row_access.hpp"
 #include "pitchmat/analysis/union_find.hpp"
+#include "pitchmat/backend/bits.hpp"
+#include "pitchmat/backend/block.hpp"
 #include "pitchmat/backend/intrinsics.hpp"
-#include "pitchmat/backend/launch.hpp"
+#include "pitchmat/backend/word.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/error.hpp"
+#include "pitchmat/core/geometry.hpp"
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/engine/reduce/scratch.hpp"
 
 // Canny's edges in four launches, with OpenCV's integer arithmetic.
-//   FindRidges     from the source to two bitmaps: the local maxima above each threshold
-//   union_find.hpp unites the weak ones, with the strong ones as seeds
-//   StoreEdges     writes the runs whose sets are seeded
+//   canny_ridges.hpp  from the source to two bitmaps: the weak and the strong local maxima
+//   union_find.hpp    unites the weak ones, with those that touch a strong one as seeds
+//   StoreEdges        writes the strong ones, and the runs whose sets are seeded
 
 PITCHMAT_BEGIN_NAMESPACE
 
@@ -48,172 +50,102 @@ inline void check_canny(const char* operation, const CannyOptions& options) {
   }
 }
 
-/// A threshold as it is compared with magnitudes, which for `l2` are left squared. A local maximum
-/// is never 0, so a negative threshold means the same as 0.
-template <class Unsigned>
-Unsigned magnitude_threshold(double threshold, GradientNorm norm) {
-  const double level = greatest(threshold, 0.0);
-  const double compared = norm == GradientNorm::l2 ? level * level : level;
-  return compared < static_cast<double>(~Unsigned{0}) ? static_cast<Unsigned>(compared)
-                                                      : ~Unsigned{0};
-}
-
-/// A thread takes a byte of each bitmap in each of a few rows, and keeps three rows of magnitudes.
-template <class Gradients>
-struct FindRidges {
-  using Unsigned = typename Gradients::Unsigned;
-  static constexpr int threads = 128;
-  static constexpr int resident_blocks = 4;
-  static constexpr int rows = 16;
-
-  Gradients gradients;
-  Size size;
-  std::uint32_t bytes_across;
-  bool squares;
-  Unsigned low;
-  Unsigned high;
-  std::uint8_t* weak;
-  std::uint8_t* strong;
-
-  PITCHMAT_DEVICE void operator()(const backend::ThreadBlock<threads>& block) const {
-    block.finally([&](int thread) { walk_down((block.index() * threads) + thread); });
-  }
-
-  PITCHMAT_HD void walk_down(std::uint32_t index) const {
-    const std::uint32_t column = index % bytes_across;
-    const int x = static_cast<int>(8 * column) - 1;
-    const auto top = static_cast<int>(index / bytes_across * rows);
-    if (top >= size.height) {
-      return;
-    }
-    auto cursor = gradients.start(x, top - 1, rows + 2);
-    Row above{};
-    Row middle{};
-    // Unrolled by the number of rows that are kept, so that none has to be moved.
-    PITCHMAT_UNROLL_BY(3)
-    for (int y = top - 1; y <= top + rows; ++y) {
-      Row below;
-      gradients.next(cursor, x, y, below.dx, below.dy);
-      measure(below, x, y);
-      if (y > top && y <= size.height) {
-        const std::uint32_t bits = ridges(above, middle, below);
-        const std::uint32_t at = ((y - 1) * bytes_across) + column;
-        weak[at] = static_cast<std::uint8_t>(bits);
-        strong[at] = static_cast<std::uint8_t>(bits >> 8);
-      }
-      above = middle;
-      middle = below;
-    }
-  }
-
- private:
-  struct Row {
-    std::int32_t dx[canny_strip];
-    std::int32_t dy[canny_strip];
-    Unsigned magnitude[canny_strip];  ///< 0 outside the image.
-  };
-
-  static PITCHMAT_HD Unsigned absolute(std::int32_t value) {
-    const auto bits = static_cast<std::uint32_t>(value);
-    return value < 0 ? 0 - bits : bits;
-  }
-
-  PITCHMAT_HD void measure(Row& row, int x, int y) const {
-    if (squares) {
-      PITCHMAT_UNROLL
-      for (int i = 0; i < canny_strip; ++i) {
-        const auto dx = static_cast<Unsigned>(row.dx[i]);
-        const auto dy = static_cast<Unsigned>(row.dy[i]);
-        row.magnitude[i] = (dx * dx) + (dy * dy);
-      }
-    } else {
-      PITCHMAT_UNROLL
-      for (int i = 0; i < canny_strip; ++i) {
-        row.magnitude[i] = absolute(row.dx[i]) + absolute(row.dy[i]);
-      }
-    }
-    const int inside = y < 0 || y >= size.height ? 0 : size.width - x;
-    if (x < 0 || inside < canny_strip) {
-      PITCHMAT_UNROLL
-      for (int i = 0; i < canny_strip; ++i) {
-        row.magnitude[i] = x + i >= 0 && i < inside ? row.magnitude[i] : 0;
-      }
-    }
-  }
-
-  /// The middle row's weak pixels in the low byte, and its strong ones in the next.
-  [[nodiscard]] PITCHMAT_HD std::uint32_t ridges(const Row& above, const Row& middle,
-                                                 const Row& below) const {
-    // The tangents of 22.5 and 67.5 degrees, times 2^15.
-    constexpr Unsigned shallow = 13573;
-    constexpr Unsigned steep = shallow + (2 << 15);
-    std::uint32_t bits = 0;
-    PITCHMAT_UNROLL
-    for (int i = 1; i < canny_strip - 1; ++i) {
-      const Unsigned run = absolute(middle.dx[i]);
-      const Unsigned rise = absolute(middle.dy[i]) << 15;
-      // The magnitude to beat. Of two equal pixels in a row or a column, the first is the edge.
-      const bool falls = (middle.dx[i] ^ middle.dy[i]) < 0;
-      Unsigned before = falls ? above.magnitude[i + 1] : above.magnitude[i - 1];
-      Unsigned after = (falls ? below.magnitude[i - 1] : below.magnitude[i + 1]) + 1;
-      if (rise > run * steep) {
-        before = above.magnitude[i];
-        after = below.magnitude[i];
-      }
-      if (rise < run * shallow) {
-        before = middle.magnitude[i - 1];
-        after = middle.magnitude[i + 1];
-      }
-      const Unsigned own = middle.magnitude[i];
-      const std::uint32_t kind = (own > high ? 0x101U : 1U) << (i - 1);
-      bits |= ((own > before) & (own >= after) & (own > low)) != 0 ? kind : 0;
-    }
-    return bits;
-  }
-};
-
-/// The two bitmaps as the source of `UniteTiles`.
-struct RidgeBits {
+/// The weak pixels as the source of `UniteTiles`. Those that touch a strong one are the seeds.
+struct WeakBits {
   static constexpr bool has_seeds = true;
 
-  const std::uint32_t* weak;
+  RunSets sets;
   const std::uint32_t* strong;
-  int across;
 
   PITCHMAT_HD SeededWord operator()(int x, int y) const {
-    return {weak[(y * across) + x], strong[(y * across) + x]};
+    // This word stands in for those outside the image, so that no load waits behind a branch.
+    const auto column = [&](int dx) {
+      const std::uint32_t* const word = &strong[(y * sets.across) + x + dx];
+      return word[y > 0 ? -sets.across : 0] | word[0] |
+             word[y + 1 < sets.size.height ? sets.across : 0];
+    };
+    const bool has_right = x + 1 < sets.across;
+    const std::uint32_t left = column(x > 0 ? -1 : 0) & (x > 0 ? ~0U : 0);
+    const std::uint32_t middle = column(0);
+    const std::uint32_t right = column(has_right ? 1 : 0) & (has_right ? ~0U : 0);
+    return {sets.bits[(y * sets.across) + x], backend::funnel_shift(left, middle, 31) | middle |
+                                                  backend::funnel_shift(middle, right, 1)};
   }
 };
 
-/// A thread takes half of a word.
+/// A thread finds the edges in one word. Then neighbouring threads store neighbouring packs, which
+/// follow the destination's alignment, and so may end in the next word.
 template <class T>
 struct StoreEdges {
   static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4;
+  static constexpr int words = threads - 1;  ///< In which a block's packs start.
+  static constexpr int pack = 16;
+
+  struct Shared {
+    std::uint32_t edges[threads];
+    Point places[threads];
+  };
 
   RunSets sets;
+  const std::uint32_t* strong;
   View<T> to;
 
-  PITCHMAT_DEVICE void operator()(std::uint32_t block, std::uint32_t thread) const {
-    const std::uint32_t index = (block * threads) + thread;
-    const std::uint32_t word = index / 2;
-    const std::uint32_t first = index % 2 * 16;
-    if (word >= sets.forest.words) {
+  PITCHMAT_DEVICE void operator()(const backend::ThreadBlock<threads>& block) const {
+    Shared& shared = *block.template shared<Shared>();
+    const std::uint32_t first = block.index() * words;
+    block.each([&](int thread) {
+      const std::uint32_t word = first + thread;
+      const auto across = static_cast<std::uint32_t>(sets.across);
+      shared.places[thread] = {static_cast<int>(word % across * 32),
+                               static_cast<int>(word / across)};
+      shared.edges[thread] = word < sets.forest.words ? edges_in(word) : 0;
+    });
+    block.finally([&](int thread) {
+      const auto count = static_cast<int>(least(sets.forest.words - first, std::uint32_t{words}));
+      PITCHMAT_NO_UNROLL
+      for (int word = thread / 2; word < count; word += threads / 2) {
+        const Point at = shared.places[word];
+        T* const row = to.ptr(at.y);
+        const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(row)) % pack);
+        const int bit = head + (thread % 2 * pack);
+        if (at.x + bit < pack) {
+          store(row, least(head, to.cols()), shared.edges[word]);
+        }
+        store(row + least(at.x + bit, to.cols()), to.cols() - at.x - bit,
+              backend::funnel_shift(shared.edges[word], shared.edges[word + 1], bit));
+      }
+    });
+  }
+
+ private:
+  [[nodiscard]] PITCHMAT_DEVICE std::uint32_t edges_in(std::uint32_t word) const {
+    std::uint32_t edges = strong[word] | sets.marks[word];
+    const std::uint32_t weak = sets.bits[word];
+    for_each_bit_run(0, sets.undecided[word], [&](std::int32_t /*node*/, std::uint32_t run) {
+      const int ordinal = run_at(weak, backend::lowest_bit(run));
+      const int node = static_cast<int>(word * most_runs_in_word) + ordinal;
+      edges |= sets.forest.find(node) == seeded ? run : 0;
+    });
+    return edges;
+  }
+
+  /// Stores a pixel for each of the lowest `count` bits, or an aligned pack if there are that many.
+  static PITCHMAT_HD void store(T* pixels, int count, std::uint32_t edges) {
+    if (count < pack) {
+      PITCHMAT_NO_UNROLL
+      for (int i = 0; i < count; ++i) {
+        pixels[i] = ((edges >> i) & 1) != 0 ? 255 : 0;
+      }
       return;
     }
-    std::uint32_t edges = (sets.marks[word] >> first) & 0xFFFF;
-    for_each_bit_run(word, sets.bits[word], [&](std::int32_t node, std::uint32_t run) {
-      const std::uint32_t own = (run >> first) & 0xFFFF;
-      edges |= (own & ~edges) != 0 && sets.forest.find(node) == seeded ? own : 0;
-    });
-    Pack<T, 16> bytes;
+    Word<pack> bytes;
     PITCHMAT_UNROLL
     for (int i = 0; i < 4; ++i) {
       // The product moves each of four bits to a byte of its own.
-      bytes.bits[i] = ((((edges >> (4 * i)) & 0xF) * 0x00204081) & 0x01010101) * 0xFF;
+      bytes.parts[i] = ((((edges >> (4 * i)) & 0xF) * 0x00204081) & 0x01010101) * 0xFF;
     }
-    const auto across = static_cast<std::uint32_t>(sets.across);
-    store_to_row(to.ptr(static_cast<int>(word / across)),
-                 static_cast<int>((word % across * 32) + first), to.cols(), bytes);
+    backend::store_word(pixels, bytes);
   }
 };
 
@@ -221,8 +153,6 @@ struct StoreEdges {
 template <class Gradients, class T>
 void queue_canny(const Gradients& gradients, const View<T>& to, double low, double high,
                  GradientNorm norm, const Call& call) {
-  using Ridges = FindRidges<Gradients>;
-  using Unsigned = typename Gradients::Unsigned;
   ScratchLayout layout;
   const RunSetsLayout places(call.operation(), to.size(), layout);
   const auto strong_place = layout.add<std::uint32_t>(places.words());
@@ -230,18 +160,12 @@ void queue_canny(const Gradients& gradients, const View<T>& to, double low, doub
   const RunSets sets = places.in(workspace.data());
   std::uint32_t* const strong = strong_place.in(workspace.data());
 
-  const auto bytes_across = static_cast<std::uint32_t>(4 * sets.across);
-  queue_blocks(
-      Ridges{gradients, to.size(), bytes_across, norm == GradientNorm::l2,
-             magnitude_threshold<Unsigned>(least(low, high), norm),
-             magnitude_threshold<Unsigned>(greatest(low, high), norm),
-             reinterpret_cast<std::uint8_t*>(sets.bits), reinterpret_cast<std::uint8_t*>(strong)},
-      divide_up(bytes_across * divide_up(to.rows(), Ridges::rows), Ridges::threads), 0, call);
-  queue_union_find(DependentOn<RidgeBits, T>{sets.bits, strong, sets.across}, sets,
-                   Connectivity::eight, call);
-  backend::launch<StoreEdges<T>::threads>(StoreEdges<T>{sets, to},
-                                          divide_up(2 * places.words(), StoreEdges<T>::threads),
-                                          call.device(), call.stream());
+  queue_ridges(gradients, to.size(), least(low, high), greatest(low, high),
+               norm == GradientNorm::l2, sets.bits, strong, call);
+  queue_union_find(DependentOn<WeakBits, T>{sets, strong}, sets, Connectivity::eight, call);
+  using Store = StoreEdges<T>;
+  queue_blocks(Store{sets, strong, to}, divide_up(places.words(), Store::words),
+               sizeof(typename Store::Shared), call);
 }
 
 }  // namespace detail

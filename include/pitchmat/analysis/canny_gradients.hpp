@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -11,7 +12,9 @@
 #include "pitchmat/core/view.hpp"
 
 // Where Canny's derivatives come from. A thread walks down a strip of columns, and a source has
-//   Unsigned                     a type that holds the sum of the squares of two derivatives
+//   Derivative                   the type of a derivative
+//   Magnitude                    one that holds the sum of the squares of two, exactly. If it has a
+//                                sign, it also holds a derivative times 2^17
 //   Cursor, start(x, y, rows)    what the thread keeps, set up for that many rows from `y` on
 //   next(cursor, x, y, dx, dy)   the strip's derivatives in the next row
 // What it gives for a pixel outside the image is not used.
@@ -36,6 +39,89 @@ PITCHMAT_HD void prefetch_strip(const View<const T>& image, int x, int y, int ro
   }
 }
 
+/// Sobel's 3x3 derivatives of bytes, with a replicated border. They are whole numbers in floats,
+/// which the card adds at twice the rate of integers, and whose absolute values cost nothing.
+template <class T>
+struct SobelGradients {
+  using Derivative = float;
+  using Magnitude = float;
+  static constexpr int columns = canny_strip + 2;
+
+  /// A row's pixels, as they come from memory.
+  struct Words {
+    std::uint32_t bits[4];
+    std::uint32_t shift;  ///< The bits before the first pixel, modulo 32.
+  };
+
+  struct Cursor {
+    float above[columns];
+    float middle[columns];
+    Words below;  ///< Asked for a row early, so that the thread does not wait for it.
+  };
+
+  View<const T> image;
+
+  [[nodiscard]] PITCHMAT_HD Cursor start(int x, int y, int /*rows*/) const {
+    const Words above = load(x - 1, y - 1);
+    const Words middle = load(x - 1, y);
+    Cursor cursor;
+    cursor.below = load(x - 1, y + 1);
+    unpack(above, cursor.above);
+    unpack(middle, cursor.middle);
+    return cursor;
+  }
+
+  PITCHMAT_HD void next(Cursor& cursor, int x, int y, float* dx, float* dy) const {
+    float below[columns];
+    unpack(cursor.below, below);
+    cursor.below = load(x - 1, y + 2);
+    float smooth[columns];
+    float slope[columns];
+    PITCHMAT_UNROLL
+    for (int i = 0; i < columns; ++i) {
+      smooth[i] = weighted(cursor.above[i], cursor.middle[i], below[i]);
+      slope[i] = below[i] - cursor.above[i];
+      cursor.above[i] = cursor.middle[i];
+      cursor.middle[i] = below[i];
+    }
+    PITCHMAT_UNROLL
+    for (int i = 0; i < canny_strip; ++i) {
+      dx[i] = smooth[i + 2] - smooth[i];
+      dy[i] = weighted(slope[i], slope[i + 1], slope[i + 2]);
+    }
+  }
+
+ private:
+  static PITCHMAT_HD float weighted(float a, float b, float c) { return (2 * b) + a + c; }
+
+  [[nodiscard]] PITCHMAT_HD Words load(int x, int y) const {
+    const T* const row = nearest_row(image, y);
+    if (x < 3 || x > image.cols() - 16) {
+      const auto pack = load_singly_from_row<columns>(row, x, image.cols());
+      return {{pack.bits[0], pack.bits[1], pack.bits[2], 0}, 0};
+    }
+    const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(row + x));
+    Words words{{}, 8 * address};
+    PITCHMAT_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      words.bits[i] =
+          backend::load_word<4>(row + x - (address % 4) + (std::ptrdiff_t{4} * i)).parts[0];
+    }
+    return words;
+  }
+
+  /// Each pixel plus 2^15, which takes no conversion. The weights of a derivative add up to zero.
+  static PITCHMAT_HD void unpack(const Words& words, float* pixels) {
+    PITCHMAT_UNROLL
+    for (int i = 0; i < columns; ++i) {
+      const std::uint32_t four =
+          backend::funnel_shift(words.bits[i / 4], words.bits[(i / 4) + 1], words.shift);
+      pixels[i] =
+          bit_cast<float>(backend::permute_bytes(four, 0x47000000, 0x7404 + (16 * (i % 4))));
+    }
+  }
+};
+
 /// Four weights as the bytes of a word.
 PITCHMAT_HD constexpr std::uint32_t byte_weights(int a, int b, int c, int d = 0) {
   const auto byte = [](int weight) { return static_cast<std::uint32_t>(weight) & 0xFF; };
@@ -46,60 +132,12 @@ PITCHMAT_HD constexpr std::uint32_t byte_weights(int a, int b, int c, int d = 0)
 /// zero, so that changes nothing.
 inline constexpr std::uint32_t byte_signs = 0x80808080;
 
-/// Sobel's 3x3 derivatives of bytes, with a replicated border.
-template <class T>
-struct SobelGradients {
-  using Unsigned = std::uint32_t;
-
-  /// For each column, its pixel and the two beside it, in the two rows that have been loaded.
-  struct Cursor {
-    std::uint32_t above[canny_strip];
-    std::uint32_t middle[canny_strip];
-  };
-
-  View<const T> image;
-
-  [[nodiscard]] PITCHMAT_HD Cursor start(int x, int y, int rows) const {
-    prefetch_strip(image, x, y, rows + 1);
-    Cursor cursor;
-    load(x, y - 1, cursor.above);
-    load(x, y, cursor.middle);
-    return cursor;
-  }
-
-  PITCHMAT_HD void next(Cursor& cursor, int x, int y, std::int32_t* dx, std::int32_t* dy) const {
-    using backend::dot_of_bytes;
-    std::uint32_t below[canny_strip];
-    load(x, y + 1, below);
-    PITCHMAT_UNROLL
-    for (int i = 0; i < canny_strip; ++i) {
-      dx[i] = dot_of_bytes<std::int8_t>(cursor.above[i], byte_weights(-1, 0, 1), 0);
-      dx[i] = dot_of_bytes<std::int8_t>(cursor.middle[i], byte_weights(-2, 0, 2), dx[i]);
-      dx[i] = dot_of_bytes<std::int8_t>(below[i], byte_weights(-1, 0, 1), dx[i]);
-      dy[i] = dot_of_bytes<std::int8_t>(cursor.above[i], byte_weights(-1, -2, -1), 0);
-      dy[i] = dot_of_bytes<std::int8_t>(below[i], byte_weights(1, 2, 1), dy[i]);
-      cursor.above[i] = cursor.middle[i];
-      cursor.middle[i] = below[i];
-    }
-  }
-
- private:
-  PITCHMAT_HD void load(int x, int y, std::uint32_t* triples) const {
-    const auto bytes = load_from_row<canny_strip + 2>(nearest_row(image, y), x - 1, image.cols());
-    PITCHMAT_UNROLL
-    for (int i = 0; i < canny_strip; ++i) {
-      triples[i] =
-          backend::funnel_shift(bytes.bits[i / 4] ^ byte_signs,
-                                bytes.bits[least((i / 4) + 1, 2)] ^ byte_signs, 8 * (i % 4));
-    }
-  }
-};
-
 /// Sobel's 5x5 or 7x7 derivatives of bytes, with a replicated border. As in OpenCV the larger are
 /// divided by 16, and rounded.
 template <class T>
 struct WideSobelGradients {
-  using Unsigned = std::uint32_t;
+  using Derivative = std::int32_t;
+  using Magnitude = std::int32_t;
   struct Cursor {};
 
   View<const T> image;
@@ -164,7 +202,8 @@ struct WideSobelGradients {
 /// Derivatives that the caller has, as s16 or s32.
 template <class T>
 struct StoredGradients {
-  using Unsigned = std::conditional_t<sizeof(T) == 2, std::uint32_t, std::uint64_t>;
+  using Derivative = std::int32_t;
+  using Magnitude = std::conditional_t<sizeof(T) == 2, std::uint32_t, std::uint64_t>;
   struct Cursor {};
 
   View<const T> along_x;

@@ -16,23 +16,11 @@
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
-/// The `N` elements from `x` on. One that is outside the row is that of the nearest end.
+/// The `N` elements from `x` on, loaded singly. One that is outside the row is that of the nearest
+/// end.
 template <int N, class T>
-PITCHMAT_HD Pack<T, N> load_from_row(const T* row, int x, int width) {
+PITCHMAT_HD Pack<T, N> load_singly_from_row(const T* row, int x, int width) {
   using P = Pack<T, N>;
-  constexpr int margin = (P::word / P::element) - 1;
-  const auto* const bytes = reinterpret_cast<const unsigned char*>(row);
-  const std::ptrdiff_t offset = std::ptrdiff_t{x} * P::element;
-  // Shifting words of 4 bytes costs less than this branch.
-  if constexpr (P::word > 4) {
-    if ((reinterpret_cast<std::uintptr_t>(row) + offset) % P::word == 0 && x >= 0 &&
-        x <= width - N) {
-      return load_pack<P, AccessMode::aligned>(bytes + offset);
-    }
-  }
-  if (x >= margin && x <= width - N - margin) {
-    return load_pack<P, AccessMode::shifted>(bytes + offset);
-  }
   // A register at a time, moving the earlier ones down. Unrolled, this rare path would set the
   // number of registers for the whole kernel.
   constexpr int in_register = 4 / P::element;
@@ -56,6 +44,26 @@ PITCHMAT_HD Pack<T, N> load_from_row(const T* row, int x, int width) {
     }
   }
   return pack;
+}
+
+/// The same, as whole words where they lie in the row.
+template <int N, class T>
+PITCHMAT_HD Pack<T, N> load_from_row(const T* row, int x, int width) {
+  using P = Pack<T, N>;
+  constexpr int margin = (P::word / P::element) - 1;
+  const auto* const bytes = reinterpret_cast<const unsigned char*>(row);
+  const std::ptrdiff_t offset = std::ptrdiff_t{x} * P::element;
+  // Shifting words of 4 bytes costs less than this branch.
+  if constexpr (P::word > 4) {
+    if ((reinterpret_cast<std::uintptr_t>(row) + offset) % P::word == 0 && x >= 0 &&
+        x <= width - N) {
+      return load_pack<P, AccessMode::aligned>(bytes + offset);
+    }
+  }
+  if (x >= margin && x <= width - N - margin) {
+    return load_pack<P, AccessMode::shifted>(bytes + offset);
+  }
+  return load_singly_from_row<N>(row, x, width);
 }
 
 /// Stores as much of a pack at `x` as lies in the row. `x` is not negative.
