@@ -1,4 +1,5 @@
 #include <cmath>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,25 @@ Sizes resizes(Trial& dice) {
   return all;
 }
 
+template <class T, int C>
+void check_resize(Trial& dice, pm::Size from, pm::Size to, pm::Interpolation how) {
+  check_sampler<T, C>(
+      dice, from, [&](const auto& a) { return pm::resize(a, to, how); },
+      [&](const Picture& in) {
+        return reference::resize(in, to, 1.0 * to.width / in.size.width,
+                                 1.0 * to.height / in.size.height, how);
+      },
+      2e-3);
+}
+
+template <class Visit>
+void each_byte_type(const Visit& visit) {
+  visit(std::integral_constant<int, 1>{});
+  visit(std::integral_constant<int, 2>{});
+  visit(std::integral_constant<int, 3>{});
+  visit(std::integral_constant<int, 4>{});
+}
+
 }  // namespace
 
 TEST_CASE("every resize gives its definition, whichever kernel it takes", "[resize][sanitize]") {
@@ -32,16 +52,52 @@ TEST_CASE("every resize gives its definition, whichever kernel it takes", "[resi
     for (const pm::Interpolation how : every_interpolation) {
       for (const auto& [from, size] : resizes(dice)) {
         CAPTURE(sizeof(zero), channels.value, how);
-        check_sampler<decltype(zero), decltype(channels)::value>(
-            dice, from, [&, to = size](const auto& a) { return pm::resize(a, to, how); },
-            [&, to = size](const Picture& in) {
-              return reference::resize(in, to, 1.0 * to.width / in.size.width,
-                                       1.0 * to.height / in.size.height, how);
-            },
-            2e-3);
+        check_resize<decltype(zero), decltype(channels)::value>(dice, from, size, how);
       }
     }
   });
+}
+
+TEST_CASE("bytes shrink by boxes of any width, whole or not", "[resize][sanitize]") {
+  need_device();
+  Trial dice;
+  each_byte_type([&](auto channels) {
+    for (int ratio = 1; ratio <= 16; ++ratio) {
+      for (const int extra : {0, 1}) {
+        // Some of the results are more than one tile wide, and the others more than one high.
+        const pm::Size to = on_gpu ? pm::Size{100 + dice.below(300), 1 + dice.below(40)}
+                                   : (ratio == 2 || ratio == 3 ? pm::Size{131, 2}
+                                                               : pm::Size{3, ratio < 6 ? 19 : 3});
+        const pm::Size from{(ratio * to.width) + (extra * dice.below(to.width)),
+                            ((1 + dice.below(ratio)) * to.height) + extra};
+        CAPTURE(channels.value);
+        check_resize<u8, decltype(channels)::value>(dice, from, to, pm::Interpolation::area);
+      }
+    }
+  });
+}
+
+TEST_CASE("bytes shrink in tiles that touch no border", "[resize][sanitize]") {
+  need_device();
+  Trial dice;
+  for (const pm::Interpolation how : {pm::Interpolation::linear, pm::Interpolation::area}) {
+    for (const pm::Size from : {pm::Size{405, 39}, pm::Size{540, 52}, pm::Size{811, 53}}) {
+      CAPTURE(how);
+      check_resize<u8, 3>(dice, from, {270, 26}, how);
+    }
+  }
+}
+
+TEST_CASE("a pyramid of three channels of bytes spans tiles at any alignment",
+          "[resize][sanitize]") {
+  need_device();
+  Trial dice;
+  for (int i = 0; i < 32; ++i) {
+    const pm::Size size = on_gpu ? pm::Size{1 + dice.below(1200), 1 + dice.below(120)}
+                                 : (i % 8 == 0 ? pm::Size{530 + i, 51} : pm::Size{i, 33 - i});
+    check_sampler<u8, 3>(
+        dice, size, [](const auto& a) { return pm::pyramid_down(a); }, reference::pyramid_down, 0);
+  }
 }
 
 TEST_CASE("a resize by factors samples at that scale, not at the rounded size's", "[resize]") {

@@ -195,6 +195,18 @@ PITCHMAT_HD inline float add_weighted_byte(float sum, float weight, std::uint32_
 #endif
 }
 
+/// `value` / 256, rounded to the nearest integer and ties to even, for a `value` from 0 to 2^23.
+/// The device reads it as a subnormal float, and multiplies.
+PITCHMAT_HD inline std::int32_t divide_by_256(std::int32_t value) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("mul.rn.f32 %0, %1, 0f3B800000;" : "=f"(result) : "f"(__int_as_float(value)));
+  return __float_as_int(result);
+#else
+  return (value + 127 + ((value >> 8) & 1)) >> 8;
+#endif
+}
+
 /// The greatest integer that is not above `x`, for |x| < 2^22. Any other `x`, NaN too, gives an
 /// integer outside that range. `fraction` is set to the rest. The device only adds.
 PITCHMAT_HD inline int floor_of_small(float x, float& fraction) {

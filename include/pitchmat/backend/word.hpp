@@ -79,6 +79,37 @@ PITCHMAT_HD inline void start_copy_to_shared(unsigned char* to, const unsigned c
 #endif
 }
 
+/// How much of a row a warp covers with `start_warp_copies`.
+inline constexpr int warp_copy_bytes = 3 * 512;
+
+/// A lane's part in the same for the rows of a tile. In each row it copies the words that lie 0,
+/// 512 and 1024 bytes on, if that is less than `length`, which is above 0. The rows go to `shared`
+/// at offsets from `at` until `end`. The cache is asked for whole lines, which the next tile then
+/// finds.
+PITCHMAT_HD inline void start_warp_copies(unsigned char* shared, int at, int step, int end,
+                                          const unsigned char* from, std::uint64_t from_step,
+                                          int length) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto base = static_cast<int>(__cvta_generic_to_shared(shared));
+  PITCHMAT_NO_UNROLL
+  for (int to = base + at; to < base + end; to += step, from += from_step) {
+    asm volatile(
+        "{ .reg .pred p, q; setp.gt.s32 p, %2, 512; setp.gt.s32 q, %2, 1024;"
+        "cp.async.cg.shared.global.L2::128B [%0], [%1], 16;"
+        "@p cp.async.cg.shared.global.L2::128B [%0+512], [%1+512], 16;"
+        "@q cp.async.cg.shared.global.L2::128B [%0+1024], [%1+1024], 16; }" ::"r"(to),
+        "l"(from), "r"(length)
+        : "memory");
+  }
+#else
+  for (std::uint64_t row = 0; at < end; at += step, row += from_step) {
+    for (int i = 0; i < least(length, warp_copy_bytes); i += 512) {
+      start_copy_to_shared(shared + (at + i), from + row + i);
+    }
+  }
+#endif
+}
+
 /// Waits for the copies that this thread has started.
 PITCHMAT_HD inline void finish_copies_to_shared() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

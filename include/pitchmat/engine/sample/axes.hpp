@@ -63,6 +63,9 @@ struct LanczosAxis : ReplicatingAxis<Real> {
   }
 };
 
+/// OpenCV leaves out a pixel of which an area covers at most this much.
+inline constexpr double area_sliver = 1e-3;
+
 template <class Real>
 struct AreaAxis : ReplicatingAxis<Real> {
   Real factor;
@@ -79,8 +82,7 @@ struct AreaAxis : ReplicatingAxis<Real> {
       const int first = this->source(begin.whole);
       return {first, first + 1, rounded::subtract(Real{1}, second), second, 1};
     }
-    // OpenCV leaves out a pixel of which at most this much is covered.
-    constexpr auto sliver = static_cast<Real>(1e-3);
+    constexpr auto sliver = static_cast<Real>(area_sliver);
     const Subpixel<Real> end = this->positions.edge(index + 1);
     BoxTaps<Real> box{begin.whole, end.whole, head, end.fraction, factor};
     if (end.whole > this->positions.last()) {
@@ -102,27 +104,6 @@ struct AreaAxis : ReplicatingAxis<Real> {
     box.head = box.first == box.last ? least(box.head, box.tail) : box.head;
     return box;
   }
-};
-
-/// A run of whole pixels.
-struct RunTaps {
-  static constexpr int fixed_count = 0;
-
-  int first;
-  int length;
-  float scale;
-
-  [[nodiscard]] PITCHMAT_HD int count() const { return length; }
-  static PITCHMAT_HD float weight(int /*k*/) { return 1; }
-};
-
-/// What `AreaAxis` gives for a side that is a whole multiple of the result's.
-struct WholeRatioAxis {
-  int ratio;
-  float factor;
-
-  [[nodiscard]] PITCHMAT_HD RunTaps taps(int index) const { return {index * ratio, ratio, factor}; }
-  static PITCHMAT_HD int source(int pixel) { return pixel; }
 };
 
 /// The axis of a resize that can give the taps of every interpolation.

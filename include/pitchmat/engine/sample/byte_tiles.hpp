@@ -83,15 +83,55 @@ struct SourceTile {
         }
       }
     }
+    copy_edges<Threads>(source, span, count, source_row, source_element, thread, tile);
+  }
 
-    // Eight threads share a row's edges.
+  /// Starts to copy the words that hold `length` bytes of each of `count` consecutive, aligned
+  /// rows. A warp takes a row at a time, which needs far fewer instructions than `copy`.
+  template <int Threads>
+  PITCHMAT_HD void copy_words(const unsigned char* from, std::uint32_t from_pitch, int length,
+                              int count, int thread, unsigned char* tile) const {
+    constexpr int warps = Threads / 32;
+    const int warp = thread / 32;
+    const std::uint64_t row = std::uint64_t{static_cast<std::uint32_t>(warp)} * from_pitch;
+    PITCHMAT_NO_UNROLL
+    for (int at = 16 * (thread % 32); at < length; at += backend::warp_copy_bytes) {
+      backend::start_warp_copies(tile, (warp * pitch) + at, warps * pitch, count * pitch,
+                                 from + (row + static_cast<std::uint32_t>(at)),
+                                 std::uint64_t{from_pitch} * warps, length - at);
+    }
+  }
+
+  /// The part of `copy` for the elements outside the span's body.
+  template <int Threads, int C, class Row, class Element>
+  PITCHMAT_HD void copy_edges(const ByteSource<C>& source, const SourceSpan& span, int count,
+                              const Row& source_row, const Element& source_element, int thread,
+                              unsigned char* tile) const {
+    // A warp takes a row's edges. Each load waits behind the body's, so several go together.
+    constexpr int warps = Threads / 32;
+    constexpr int together = 7;
     const int edges = span.edges();
     PITCHMAT_NO_UNROLL
-    for (int i = thread % 8; i < edges; i += 8) {
+    for (int i = thread % 32; i < edges; i += 32) {
       const int element = span.edge(i);
-      const int inside = source_element(element);
-      for (int row = thread / 8; row < count; row += Threads / 8) {
-        tile[(row * pitch) + element - span.origin] = source.load_one(source_row(row), inside);
+      const unsigned char* const from = source.address(0, source_element(element));
+      unsigned char* const to = tile + (element - span.origin);
+      PITCHMAT_NO_UNROLL
+      for (int row = thread / 32; row < count; row += together * warps) {
+        Word<1> loaded[together];
+        PITCHMAT_UNROLL
+        for (int k = 0; k < together; ++k) {
+          const auto y =
+              static_cast<std::uint32_t>(source_row(least(row + (k * warps), count - 1)));
+          loaded[k] = backend::load_word<1>(from + (std::uint64_t{y} * source.rows().pitch));
+        }
+        PITCHMAT_UNROLL
+        for (int k = 0; k < together; ++k) {
+          if (const int own = row + (k * warps); own < count) {
+            backend::store_word<AddressSpace::shared>(to + (std::ptrdiff_t{own} * pitch),
+                                                      loaded[k]);
+          }
+        }
       }
     }
   }
@@ -148,8 +188,28 @@ template <int C, int Width, int Threads>
 struct ResultTile {
   static constexpr int pitch = Width * C;
   static constexpr int words = pitch / 16;
+  static_assert(words <= Threads);
 
   static constexpr int bytes(int rows) { return rows * pitch; }
+
+  /// Stores a thread's column of words, where byte `begin` of the tile goes to `first` and that
+  /// leaves every word aligned.
+  static PITCHMAT_HD void store_words(const unsigned char* tile, unsigned char* first, int begin,
+                                      std::uint32_t to_pitch, int rows, int thread) {
+    constexpr std::uint32_t rows_at_once = Threads / words;
+    const auto own = static_cast<std::uint32_t>(thread);
+    const std::uint32_t row = own / words;
+    if (row >= rows_at_once) {
+      return;
+    }
+    std::uint64_t offset = (std::uint64_t{row} * to_pitch) +
+                           ((16 * own) - (row * pitch) - static_cast<std::uint32_t>(begin));
+    PITCHMAT_NO_UNROLL
+    for (int i = 16 * thread; i < rows * pitch; i += rows_at_once * pitch) {
+      backend::store_word(first + offset, backend::load_word<16, AddressSpace::shared>(tile + i));
+      offset += std::uint64_t{to_pitch} * rows_at_once;
+    }
+  }
 
   /// Stores the tile whose top-left pixel is `corner`, less what lies outside the result.
   static PITCHMAT_HD void store(const unsigned char* tile, const ResultRows& to, Point corner,
@@ -165,24 +225,25 @@ struct ResultTile {
       return least(static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(row_at(row))) % 16),
                    end - begin);
     };
-    using Run = Pack<std::uint8_t, 16>;
-    if (end - begin == pitch && (reinterpret_cast<std::uintptr_t>(first) | to.pitch) % 16 == 0) {
-      for (auto i = static_cast<std::uint32_t>(thread); i < rows * std::uint32_t{words};
-           i += Threads) {
-        backend::store_word(
-            row_at(static_cast<int>(i / words)) + (std::size_t{16} * (i % words)),
-            backend::load_word<16, AddressSpace::shared>(tile + (std::size_t{16} * i)));
+    if (((reinterpret_cast<std::uintptr_t>(first) - begin) | to.pitch) % 16 == 0) {
+      const int at = 16 * (thread % words);
+      if (at >= begin && at + 16 <= end) {
+        store_words(tile, first, begin, to.pitch, rows, thread);
       }
-      return;
-    }
-    PITCHMAT_NO_UNROLL
-    for (int i = thread; i < rows * words; i += Threads) {
-      const int row = i / words;
-      const int at = head_of(row) + (16 * (i % words));
-      if (at + 16 <= end - begin) {
-        store_pack<AccessMode::aligned>(row_at(row) + at,
-                                        load_pack<Run, AccessMode::shifted, AddressSpace::shared>(
-                                            tile + ((row * pitch) + begin + at)));
+      if ((begin | end) % 16 == 0) {
+        return;
+      }
+    } else {
+      using Run = Pack<std::uint8_t, 16>;
+      PITCHMAT_NO_UNROLL
+      for (int i = thread; i < rows * words; i += Threads) {
+        const int row = i / words;
+        const int at = head_of(row) + (16 * (i % words));
+        if (at + 16 <= end - begin) {
+          store_pack<AccessMode::aligned>(row_at(row) + at,
+                                          load_pack<Run, AccessMode::shifted, AddressSpace::shared>(
+                                              tile + ((row * pitch) + begin + at)));
+        }
       }
     }
     // Half of a warp takes the bytes before a row's words, and half those after.

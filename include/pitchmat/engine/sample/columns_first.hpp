@@ -29,7 +29,7 @@ namespace detail {
 /// An area or Lanczos resize, or a level of a pyramid, from a matrix to another of its type.
 /// Threads first sum columns of the source, a pack wide, into shared memory. Each then takes one
 /// element of a few rows of the result, and sums across. `Sum` is the working type, or
-/// `std::uint16_t` for bytes with whole weights, which are then summed two to a register.
+/// `std::uint16_t` for a pyramid of bytes, which are then summed two to a register.
 template <class T, int C, class Axis, class Sum>
 class ColumnsFirstTile {
   using Taps = decltype(std::declval<const Axis&>().taps(0));
@@ -49,8 +49,7 @@ class ColumnsFirstTile {
 
   static constexpr int threads = 128;
   static constexpr int phases = whole ? 2 : 3;
-  static constexpr int resident_blocks =
-      tuning::resident_column_blocks(whole && Taps::fixed_count == 0);
+  static constexpr int resident_blocks = tuning::resident_column_blocks;
 
   ColumnsFirstTile(const SourceRows& from, const ResultRows& to, const Axis& across,
                    const Axis& down, Factors factors, int multiprocessors)
@@ -186,27 +185,51 @@ class ColumnsFirstTile {
   }
 
   /// Calls `add(fetch(k), weight)` for each tap, with a group of fetches ahead of their additions.
-  /// So that there is no branch, real weights fill the last group by repeating a tap with no
-  /// weight.
-  template <int Group, class Fetch, class Add>
+  /// So that there is no branch, the last group is filled by repeating a tap with no weight.
+  template <class Fetch, class Add>
   static PITCHMAT_HD void for_each_tap(const Taps& taps, const Fetch& fetch, const Add& add) {
     PITCHMAT_NO_UNROLL
-    for (int left = taps.count(); left > 0; left -= Group) {
+    for (int left = taps.count(); left > 0; left -= group) {
       const int first = taps.count() - left;
-      decltype(fetch(0)) fetched[Group]{};
+      decltype(fetch(0)) fetched[group]{};
       PITCHMAT_UNROLL
-      for (int k = 0; k < Group; ++k) {
-        if constexpr (!whole) {
-          fetched[k] = fetch(k == 0 ? first : least(first + k, taps.count() - 1));
-        } else if (k == 0 || k < left) {
-          fetched[k] = fetch(first + k);
-        }
+      for (int k = 0; k < group; ++k) {
+        fetched[k] = fetch(k == 0 ? first : least(first + k, taps.count() - 1));
       }
       PITCHMAT_UNROLL
-      for (int k = 0; k < Group; ++k) {
-        const bool is_tap = k == 0 || k < left;
-        if (is_tap || !whole) {
-          add(fetched[k], is_tap ? taps.weight(first + k) : 0);
+      for (int k = 0; k < group; ++k) {
+        add(fetched[k], k == 0 || k < left ? taps.weight(first + k) : 0);
+      }
+    }
+  }
+
+  /// The same for the loads of a column. Where taps vary in number, each register is loaded again
+  /// as soon as it has been added, so a group is always in flight. A shifted load would be waited
+  /// for inside its branch.
+  template <AccessMode How, class Fetch, class Add>
+  static PITCHMAT_HD void for_each_row(const Taps& taps, const Fetch& fetch, const Add& add) {
+    if constexpr (Taps::fixed_count != 0 || How == AccessMode::shifted) {
+      for_each_tap(taps, fetch, add);
+    } else {
+      const int count = taps.count();
+      decltype(fetch(0)) fetched[group]{};
+      PITCHMAT_UNROLL
+      for (int k = 0; k < group; ++k) {
+        if (k == 0 || k < count) {
+          fetched[k] = fetch(k);
+        }
+      }
+      PITCHMAT_NO_UNROLL
+      for (int first = 0;; first += group) {
+        PITCHMAT_UNROLL
+        for (int k = 0; k < group; ++k) {
+          add(fetched[k], taps.weight(first + k));
+          if (first + k + 1 >= count) {
+            return;
+          }
+          if (first + k + group < count) {
+            fetched[k] = fetch(first + k + group);
+          }
         }
       }
     }
@@ -242,7 +265,7 @@ class ColumnsFirstTile {
   template <int N, AccessMode How, bool Inside = false>
   [[nodiscard]] PITCHMAT_HD Pack<Sum, N> column_sums(const Taps& taps, int element) const {
     Pack<Sum, N> sums = pack_of<Sum, N, 1>({empty_sum<Pixel<Sum, N>>()});
-    for_each_tap<group>(
+    for_each_row<How>(
         taps,
         [&](int k) {
           return load_pack<Pack<T, N>, How>(
@@ -270,8 +293,9 @@ class ColumnsFirstTile {
 
   PITCHMAT_HD void sum_edges(const Registers& own, const Table* table, Sum* sums) const {
     const int edges = own.span.edges();
+    // The last threads have the least of the body.
     PITCHMAT_NO_UNROLL
-    for (int i = own.thread; i < own.rows * edges; i += threads) {
+    for (int i = threads - 1 - own.thread; i < own.rows * edges; i += threads) {
       const int row = i / edges;
       const int element = own.span.edge(i - (row * edges));
       sums[(row * packs_ * pack) + element - own.span.origin] =
@@ -307,7 +331,7 @@ class ColumnsFirstTile {
     using Total = std::conditional_t<whole, int, Real>;
     const int pitch = grid_.tile().height == 1 ? 0 : packs_ * pack;
     auto totals = empty_sum<Pixel<Total, rows_at_once>>();
-    for_each_tap<whole && Taps::fixed_count == 0 ? 1 : group>(
+    for_each_tap(
         taps,
         [&](int k) {
           Pixel<Total, rows_at_once> values;

@@ -11,9 +11,12 @@
 #include "pitchmat/engine/destination.hpp"
 #include "pitchmat/engine/map.hpp"
 #include "pitchmat/engine/sample/axes.hpp"
+#include "pitchmat/engine/sample/byte_area.hpp"
+#include "pitchmat/engine/sample/color_pyramid.hpp"
 #include "pitchmat/engine/sample/columns_first.hpp"
 #include "pitchmat/engine/sample/resize.hpp"
 #include "pitchmat/engine/sample/rows_first.hpp"
+#include "pitchmat/engine/sample/staged_tile.hpp"
 #include "pitchmat/engine/sample/warp.hpp"
 #include "pitchmat/engine/sample/warp_tile.hpp"
 #include "pitchmat/expr/sampling.hpp"
@@ -54,18 +57,20 @@ class MatrixSampling {
       const bool nearest = node.interpolation == Interpolation::nearest;
       if (node.interpolation == Interpolation::linear ||
           (nearest && least(factors.across, factors.down) >= 1)) {
-        return launch<RowsFirstTile<C, LinearAxis<Real>>>({across, nearest}, {down, nearest},
-                                                          factors);
+        using Method = RowsFirst<C, LinearAxis<Real>>;
+        return Method::suits(factors) &&
+               launch_staged(Method({across, nearest}, {down, nearest}, factors, from_, to_.size));
       }
       if (node.interpolation == Interpolation::cubic) {
-        return launch<RowsFirstTile<C, CubicAxis<Real>>>({across}, {down}, factors);
+        using Method = RowsFirst<C, CubicAxis<Real>>;
+        return Method::suits(factors) &&
+               launch_staged(Method({across}, {down}, factors, from_, to_.size));
       }
-      if (node.interpolation == Interpolation::area &&
-          is_whole_ratio(from_.size.width, to_.size.width, factors.across) &&
-          is_whole_ratio(from_.size.height, to_.size.height, factors.down)) {
-        return launch<ColumnsFirstTile<T, C, WholeRatioAxis, std::uint16_t>>(
-            {from_.size.width / to_.size.width, across.factor},
-            {from_.size.height / to_.size.height, down.factor}, factors);
+      if (node.interpolation == Interpolation::area && ByteArea<C>::suits(factors)) {
+        const ByteArea<C> method(across, down, factors, from_, to_.size);
+        if (method.takes_box(!from_.rows_agree(16)) && launch_staged(method)) {
+          return true;
+        }
       }
     }
     if (node.interpolation == Interpolation::area) {
@@ -78,10 +83,14 @@ class MatrixSampling {
 
   template <bool Up>
   [[nodiscard]] bool queue(const PyramidLevel<Up, Operand>& /*node*/) const {
-    using Sum = std::conditional_t<bytes, std::uint16_t, Real>;
-    [[maybe_unused]] constexpr double factor = Up ? 2 : 0.5;
-    return launch<ColumnsFirstTile<T, C, PyramidAxis<Real, Up>, Sum>>(
-        {from_.size.width - 1}, {from_.size.height - 1}, {factor, factor});
+    if constexpr (bytes && C == 3 && !Up) {
+      return launch_staged(ColorPyramid(from_, to_));
+    } else {
+      using Sum = std::conditional_t<bytes, std::uint16_t, Real>;
+      [[maybe_unused]] constexpr double factor = Up ? 2 : 0.5;
+      return launch<ColumnsFirstTile<T, C, PyramidAxis<Real, Up>, Sum>>(
+          {from_.size.width - 1}, {from_.size.height - 1}, {factor, factor});
+    }
   }
 
   template <class Map>
@@ -103,16 +112,17 @@ class MatrixSampling {
   }
 
  private:
-  /// Whether a side shrinks by a whole number, small enough for a column's sum to fit 16 bits.
-  static bool is_whole_ratio(int from, int to, double factor) {
-    return from % to == 0 && from / to <= 256 && factor == static_cast<double>(to) / from;
-  }
-
   template <class Tile>
   [[nodiscard]] bool launch(const typename Tile::Direction& across,
                             const typename Tile::Direction& down, Factors factors) const {
     return launch(Tile(from_, to_, across, down, factors,
                        cached_properties(binding_->call().device()).multiprocessors));
+  }
+
+  template <class Method>
+  [[nodiscard]] bool launch_staged(const Method& method) const {
+    return launch(StagedTile<C, Method>(
+        from_, to_, method, cached_properties(binding_->call().device()).multiprocessors));
   }
 
   template <class Tile>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -8,116 +7,38 @@
 
 #include "pitchmat/backend/intrinsics.hpp"
 #include "pitchmat/backend/rounded.hpp"
-#include "pitchmat/backend/types.hpp"
 #include "pitchmat/backend/warp.hpp"
-#include "pitchmat/backend/word.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/geometry.hpp"
 #include "pitchmat/core/meta.hpp"
+#include "pitchmat/engine/pack.hpp"
+#include "pitchmat/engine/pack_access.hpp"
 #include "pitchmat/engine/sample/axes.hpp"
 #include "pitchmat/engine/sample/byte_tiles.hpp"
+#include "pitchmat/engine/sample/staged_tile.hpp"
+#include "pitchmat/engine/sample/tap_bounds.hpp"
 #include "pitchmat/engine/sample/taps.hpp"
-#include "pitchmat/engine/sample/tile_grid.hpp"
 #include "pitchmat/engine/sample/tuning.hpp"
+#include "pitchmat/expr/sampling.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
-/// A linear or cubic resize of 8-bit pixels that uses every row of its source. A block copies its
-/// source to shared memory. Each thread then takes four columns of a band of the result and walks
-/// down the source, interpolating each row once and keeping the last few in registers.
+/// The method of `StagedTile` for a linear or cubic resize. Each thread takes four columns of a
+/// band of the result and walks down the source, interpolating each row once and keeping the last
+/// few in registers.
 template <int C, class Axis>
-class RowsFirstTile {
+struct RowsFirst {
   using Taps = decltype(std::declval<const Axis&>().taps(0));
   static constexpr int tap_count = Taps::fixed_count;
   static constexpr bool linear = tap_count == 2;
   static constexpr int pixels = 4;
   static constexpr int elements = pixels * C;
-  static constexpr int width = 32 * pixels;
-  static constexpr int bands = 4;
-  static constexpr int most_rows = bands * tuning::resize_band_rows(false);
-
- public:
-  using Direction = Axis;
-
-  static constexpr int threads = 32 * bands;
-  static constexpr int phases = 3;
+  static constexpr int bands = staged_width / 32;
+  static constexpr int row_step = bands;
+  static constexpr int most_rows = bands * tuning::resize_band_rows;
   static constexpr int resident_blocks = tuning::resident_resize_blocks(linear, C);
-
-  RowsFirstTile(const SourceRows& from, const ResultRows& to, const Axis& across, const Axis& down,
-                Factors factors, int multiprocessors)
-      : source_(from), to_(to), across_(across), down_(down) {
-    if (greatest(1 / factors.across, 1 / factors.down) > tap_count + 0.5) {
-      return;
-    }
-    const auto covered = [](int count, double factor) {
-      return static_cast<int>((count - 1) / factor) + tap_count + 2;
-    };
-    const int words = ByteSource<C>::packs_for(covered(width, factors.across));
-    int band = tuning::resize_band_rows(linear && factors.down < 1);
-    for (;; --band) {
-      tile_ = {words, 16 * words, covered(bands * band, factors.down), threads};
-      grid_ = {to, to.size.width, C, {width, bands * band}};
-      if (band == 1 || shared_bytes() <= tuning::resize_shared_bytes) {
-        break;
-      }
-    }
-    if (factors.down < 1) {
-      ahead_ =
-          static_cast<int>(grid_.rows_per_wave(multiprocessors * resident_blocks) / factors.down);
-    }
-  }
-
-  [[nodiscard]] bool possible() const {
-    return tile_.words != 0 && grid_.possible() && shared_bytes() <= most_shared_bytes;
-  }
-
-  [[nodiscard]] std::uint32_t blocks() const { return grid_.blocks(); }
-
-  [[nodiscard]] std::size_t shared_bytes() const {
-    return sizeof(Tables) + tile_.bytes() + Result::bytes(grid_.tile().height);
-  }
-
-  struct Registers {
-    Point corner;
-    int thread;
-    int rows;  ///< Of the result.
-    int top;   ///< The first of the source's rows.
-    int count;
-    SourceSpan span;
-  };
-
-  PITCHMAT_HD void start(std::uint32_t block, std::uint32_t thread, Registers& own) const {
-    own.corner = grid_.corner(block);
-    own.thread = static_cast<int>(thread);
-    own.rows = least(grid_.tile().height, to_.size.height - own.corner.y);
-    own.top = down_.taps(own.corner.y).first;
-    own.count = down_.taps(own.corner.y + own.rows - 1).first + tap_count - own.top;
-    own.span =
-        source_.span(column_taps(own, 0).first, column_taps(own, width - 1).first + tap_count - 1);
-  }
-
-  template <int>
-  static PITCHMAT_HD bool needs(const Registers& /*own*/) {
-    return true;
-  }
-
-  template <int Phase>
-  PITCHMAT_HD void run(const Registers& own, unsigned char* shared) const {
-    auto& tables = *reinterpret_cast<Tables*>(shared);
-    unsigned char* const source = shared + sizeof(Tables);
-    unsigned char* const result = source + tile_.bytes();
-    if constexpr (Phase == 0) {
-      load(own, tables, source);
-    } else if constexpr (Phase == 1) {
-      walk(own, tables, source, result);
-    } else {
-      Result::store(result, to_, own.corner, grid_.tile().height, own.thread);
-    }
-  }
-
- private:
-  using Result = ResultTile<C, width, threads>;
+  static constexpr bool prefetches = true;
 
   /// Taps whose `first` is an offset in the source's tile, and whose weights are ready for use.
   struct Entry {
@@ -136,6 +57,84 @@ class RowsFirstTile {
     Row rows[most_rows];
   };
 
+  struct Registers {};
+
+  Axis across;
+  Axis down;
+  TapBounds columns;
+  TapBounds rows;
+  int preferred_rows;
+
+  RowsFirst(const Axis& x, const Axis& y, Factors factors, const SourceRows& from, Size to)
+      : across(x),
+        down(y),
+        columns(bounds(1 / factors.across, to.width)),
+        rows(bounds(1 / factors.down, to.height)),
+        preferred_rows(linear && factors.down < 1
+                           ? greatest(rows_for_source<C>(from, factors), 2 * bands)
+                           : most_rows) {}
+
+  /// Whether the source has next to no pixels without weight.
+  static bool suits(Factors factors) {
+    return greatest(1 / factors.across, 1 / factors.down) <= tap_count + 0.5;
+  }
+
+  PITCHMAT_HD void prepare(const StagedBlock& block, Registers& /*own*/, Tables& tables) const {
+    const Taps column = across.taps(block.column);
+    tables.columns[block.thread / pixels].each[block.thread % pixels] =
+        entry_of(column, (column.first * C) - block.origin, backend::byte_weight_scale);
+    if (block.thread < block.rows) {
+      const Taps row = down.taps(block.corner.y + block.thread);
+      tables.rows[block.thread] = {
+          entry_of(row, (row.first - block.top) * block.pitch, backend::byte_sum_scale)};
+    }
+  }
+
+  PITCHMAT_HD void compute(const StagedBlock& block, const Registers& /*own*/, const Tables& tables,
+                           const unsigned char* source, unsigned char* result) const {
+    const int band = block.height / bands;
+    int y = backend::same_in_warp(block.thread / 32) * band;
+    const int end = least(y + band, block.rows);
+    if (y >= end) {
+      return;
+    }
+    const Columns mine = tables.columns[block.thread % 32];
+    unsigned char* to = result + ((y * (staged_width * C)) + (block.thread % 32 * elements));
+    Row row = tables.rows[y];
+    int top = row.offset;
+    float window[tap_count][elements];
+    PITCHMAT_UNROLL
+    for (int k = 0; k < tap_count - 1; ++k) {
+      along(mine, source + (top + (k * block.pitch)), window[k]);
+    }
+    // Takes in the next row of the source, and says whether the band needs more. `oldest` is the
+    // window's top row, and a constant, so that the window stays in registers.
+    const auto advance = [&](auto oldest) {
+      constexpr int k = decltype(oldest)::value;
+      along(mine, source + (top + ((tap_count - 1) * block.pitch)),
+            window[(k + tap_count - 1) % tap_count]);
+      PITCHMAT_NO_UNROLL
+      while (row.offset == top) {
+        store_row(window, k, row, to);
+        if (++y == end) {
+          return false;
+        }
+        row = tables.rows[y];
+        to += std::ptrdiff_t{staged_width} * C;
+      }
+      top += block.pitch;
+      return true;
+    };
+    repeat_in_turn(advance, std::make_integer_sequence<int, tap_count>());
+  }
+
+ private:
+  static TapBounds bounds(double scale, int length) {
+    const double centre = (scale - 1) / 2;
+    constexpr int side = tap_count / 2;
+    return TapBounds::widened(scale, centre + 1 - side, centre + side, length);
+  }
+
   static PITCHMAT_HD Entry entry_of(const Taps& taps, int offset, float scale) {
     if constexpr (linear) {
       return {offset, {taps.fraction}};
@@ -149,33 +148,11 @@ class RowsFirstTile {
     }
   }
 
-  [[nodiscard]] PITCHMAT_HD Taps column_taps(const Registers& own, int x) const {
-    return across_.taps(least(greatest(own.corner.x + x, 0), to_.size.width - 1));
-  }
-
-  PITCHMAT_HD void load(const Registers& own, Tables& tables, unsigned char* tile) const {
-    tile_.template copy<threads>(
-        source_, own.span, own.count, [&](int row) { return down_.source(own.top + row); },
-        [&](int element) { return source_.inside_row(across_, element); }, own.thread, tile);
-    const Taps column = column_taps(own, own.thread);
-    tables.columns[own.thread / pixels].each[own.thread % pixels] =
-        entry_of(column, (column.first * C) - own.span.origin, backend::byte_weight_scale);
-    if (own.thread < own.rows) {
-      const Taps row = down_.taps(own.corner.y + own.thread);
-      tables.rows[own.thread] = {
-          entry_of(row, (row.first - own.top) * tile_.pitch, backend::byte_sum_scale)};
-    }
-    backend::finish_copies_to_shared();
-    if (ahead_ != 0) {
-      source_.template prefetch<threads>(own.span, own.top + ahead_, own.count, own.thread);
-    }
-  }
-
   /// Interpolates a thread's pixels along one row of the tile.
-  static PITCHMAT_HD void along(const Columns& columns, const unsigned char* row, float* values) {
+  static PITCHMAT_HD void along(const Columns& mine, const unsigned char* row, float* values) {
     PITCHMAT_UNROLL
     for (int i = 0; i < pixels; ++i) {
-      const Entry& column = columns.each[i];
+      const Entry& column = mine.each[i];
       const auto bytes = load_bytes<tap_count * C, 1, AddressSpace::shared>(
           row + (column.offset & -4), column.offset);
       PITCHMAT_UNROLL
@@ -225,58 +202,12 @@ class RowsFirstTile {
     store_pack<AccessMode::aligned, AddressSpace::shared>(to, bytes);
   }
 
-  PITCHMAT_HD void walk(const Registers& own, const Tables& tables, const unsigned char* source,
-                        unsigned char* result) const {
-    const int band = grid_.tile().height / bands;
-    int y = backend::same_in_warp(own.thread / 32) * band;
-    const int end = least(y + band, own.rows);
-    if (y >= end) {
-      return;
-    }
-    const Columns columns = tables.columns[own.thread % 32];
-    unsigned char* to = result + ((y * Result::pitch) + (own.thread % 32 * elements));
-    Row row = tables.rows[y];
-    int top = row.offset;
-    float window[tap_count][elements];
-    PITCHMAT_UNROLL
-    for (int k = 0; k < tap_count - 1; ++k) {
-      along(columns, source + (top + (k * tile_.pitch)), window[k]);
-    }
-    // Takes in the next row of the source, and says whether the band needs more. `oldest` is the
-    // window's top row, and a constant, so that the window stays in registers.
-    const auto advance = [&](auto oldest) {
-      constexpr int k = decltype(oldest)::value;
-      along(columns, source + (top + ((tap_count - 1) * tile_.pitch)),
-            window[(k + tap_count - 1) % tap_count]);
-      PITCHMAT_NO_UNROLL
-      while (row.offset == top) {
-        store_row(window, k, row, to);
-        if (++y == end) {
-          return false;
-        }
-        row = tables.rows[y];
-        to += Result::pitch;
-      }
-      top += tile_.pitch;
-      return true;
-    };
-    repeat_in_turn(advance, std::make_integer_sequence<int, tap_count>());
-  }
-
   template <class Step, int... K>
   static PITCHMAT_HD void repeat_in_turn(const Step& step,
                                          std::integer_sequence<int, K...> /*turns*/) {
     while ((step(std::integral_constant<int, K>()) && ...)) {
     }
   }
-
-  ByteSource<C> source_;
-  ResultRows to_;
-  Axis across_;
-  Axis down_;
-  SourceTile tile_;
-  TileGrid grid_;
-  int ahead_ = 0;  ///< How many of the source's rows further on a block prefetches, or 0.
 };
 
 }  // namespace detail

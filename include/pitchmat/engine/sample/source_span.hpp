@@ -62,11 +62,16 @@ class PackedSource {
   /// Whether rows differ in alignment, so that packs are read as `AccessMode::shifted`.
   [[nodiscard]] PITCHMAT_HD bool shifted() const { return shifted_; }
 
+  /// Where the first row's word that holds this element starts.
+  [[nodiscard]] PITCHMAT_HD int word_start(int element) const {
+    return element - ((element + phase_) & (word - 1));
+  }
+
   /// The span from pixel `first` to pixel `last`.
   [[nodiscard]] PITCHMAT_HD SourceSpan span(int first, int last) const {
     const int begin = first * C;
     const int end = (last + 1) * C;
-    const int origin = begin - ((begin + phase_) & (word - 1));
+    const int origin = word_start(begin);
     // The body starts a whole number of packs from the origin.
     const int body = origin + ((greatest(first_ - origin, 0) + Run - 1) & -Run);
     const int length = greatest(least(end + Run - 1, limit_) - body, 0) & -Run;

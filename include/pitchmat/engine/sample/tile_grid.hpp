@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "pitchmat/backend/intrinsics.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/depth.hpp"
 #include "pitchmat/core/geometry.hpp"
@@ -74,7 +73,11 @@ class TileGrid {
     }
     across_ = divide_up(length + lead_, tile.width);
     blocks_ = std::int64_t{across_} * divide_up(to.size.height, tile.height);
-    reciprocal_ = highest<std::uint64_t> / static_cast<std::uint64_t>(across_);
+    while ((std::int64_t{1} << shift_) < across_) {
+      ++shift_;
+    }
+    reciprocal_ = static_cast<std::uint32_t>(
+        ((std::uint64_t{1} << (32 + shift_)) / static_cast<std::uint64_t>(across_)) + 1);
   }
 
   /// Whether one launch can have that many blocks.
@@ -87,13 +90,22 @@ class TileGrid {
     return divide_up(resident_blocks, across_) * tile_.height;
   }
 
+  /// The tiles in a row.
+  [[nodiscard]] PITCHMAT_HD int across() const { return across_; }
+
   [[nodiscard]] PITCHMAT_HD Size tile() const { return tile_; }
+
+  /// How many tiles lie to the left of a block's, and how many above.
+  [[nodiscard]] PITCHMAT_HD Point position(std::uint32_t block) const {
+    const auto high = static_cast<std::uint32_t>((std::uint64_t{block} * reciprocal_) >> 32);
+    const auto down = static_cast<int>((high + block) >> shift_);
+    return {static_cast<int>(block) - (down * across_), down};
+  }
 
   /// A block's top-left unit, which may lie left of the image.
   [[nodiscard]] PITCHMAT_HD Point corner(std::uint32_t block) const {
-    const auto down = static_cast<int>(backend::high_product(block + 1, reciprocal_));
-    return {((static_cast<int>(block) - (down * across_)) * tile_.width) - lead_,
-            down * tile_.height};
+    const Point at = position(block);
+    return {(at.x * tile_.width) - lead_, at.y * tile_.height};
   }
 
  private:
@@ -101,7 +113,8 @@ class TileGrid {
   int lead_ = 0;
   int across_ = 1;
   std::int64_t blocks_ = 0;
-  std::uint64_t reciprocal_ = 0;  ///< 2^64 / `across_`, rounded down.
+  int shift_ = 0;
+  std::uint32_t reciprocal_ = 0;  ///< 2^(32 + `shift_`) / `across_`, rounded up, less 2^32.
 };
 
 }  // namespace detail
