@@ -1,6 +1,9 @@
 #include <deque>
+#include <thread>
 
+#include "pitchmat/runtime/graph.hpp"
 #include "support/check.hpp"
+#include "support/gate.hpp"
 
 namespace {
 
@@ -9,6 +12,18 @@ void add_to_each(const std::vector<pm::Mat<u8, 3>>& from, std::vector<pm::Mat<u8
   pm::evaluate_batch(
       from.size(), [&](int i) { return from[i] + i; }, [&](int i) -> auto& { return to[i]; },
       stream);
+}
+
+/// Adds `step` to each of the first `count` rows, as an item of its own.
+void add_to_rows(const pm::Mat<u8, 3>& rows, int count, int step, const pm::Stream& stream) {
+  pm::evaluate_batch(
+      count, [&](int i) { return rows.row(i) + step; }, [&](int i) { return rows.row(i); }, stream);
+}
+
+pm::Mat<u8, 3> zeroed_rows(int count, const pm::Stream& stream) {
+  pm::Mat<u8, 3> rows({1, count}, stream);
+  pm::fill(0, rows, stream);
+  return rows;
 }
 
 }  // namespace
@@ -54,6 +69,70 @@ TEST_CASE("a batch reads every source as it was, and allocates empty destination
   CHECK(b.values() == Values{1, 2, 3});
   CHECK(a.values() == Values{11, 21, 31});
   CHECK(values_of(to[2]) == Values{3, 4, 5});
+}
+
+TEST_CASE("batches that wait on one stream each keep their own items", "[batch][sanitize]") {
+  need_device();
+  const pm::Stream stream;
+  // The longest table is too large for the stream's workspace.
+  const int counts[] = {3, 40, 2, 4000, 500, 7};
+  const auto rows = zeroed_rows(4000, stream);
+  Values expected(3 * 4000);
+  delay(stream);
+  int step = 1;
+  for (const int count : counts) {
+    add_to_rows(rows, count, step, stream);
+    for (int i = 0; i < 3 * count; ++i) {
+      expected[i] += step;
+    }
+    step *= 2;
+  }
+  stream.synchronize();
+  CHECK(values_of(rows) == expected);
+}
+
+TEST_CASE("a stream's later batches allocate nothing", "[batch]") {
+  need_device();
+  const pm::Stream stream;
+  const auto rows = zeroed_rows(64, stream);
+  add_to_rows(rows, 64, 1, stream);
+  const std::size_t allocations = pm::BufferPool::default_pool().statistics().allocations;
+  add_to_rows(rows, 64, 1, stream);
+  add_to_rows(rows, 9, 1, stream);
+  CHECK(pm::BufferPool::default_pool().statistics().allocations == allocations);
+}
+
+TEST_CASE("each batch of a graph keeps its own items", "[batch]") {
+  need_device();
+  const pm::Stream stream;
+  const auto rows = zeroed_rows(2, stream);
+  const pm::Graph graph([&](const pm::Stream& recorded) {
+    add_to_rows(rows, 2, 1, recorded);
+    add_to_rows(rows, 1, 10, recorded);
+  });
+  graph.launch(stream);
+  add_to_rows(rows, 2, 100, stream);
+  graph.launch(stream);
+  stream.synchronize();
+  CHECK(values_of(rows) == Values{122, 122, 122, 102, 102, 102});
+}
+
+TEST_CASE("two threads may queue batches on one stream", "[batch][threads]") {
+  need_device();
+  const pm::Stream stream;
+  const auto ones = zeroed_rows(8, stream);
+  const auto twos = zeroed_rows(8, stream);
+  const auto count_up = [&](const pm::Mat<u8, 3>& rows, int step) {
+    for (int i = 0; i < 100; ++i) {
+      add_to_rows(rows, 8, step, stream);
+    }
+  };
+  std::thread other([&] { count_up(ones, 1); });
+  count_up(twos, 2);
+  other.join();
+  stream.synchronize();
+  CHECK(values_of(ones) == Values(24, 100));
+  CHECK(values_of(twos) == Values(24, 200));
 }
 
 TEST_CASE("one bad item refuses the whole batch", "[batch]") {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "pitchmat/engine/binding.hpp"
 #include "pitchmat/engine/driver.hpp"
 #include "pitchmat/engine/map.hpp"
+#include "pitchmat/engine/reduce/scratch.hpp"
 #include "pitchmat/engine/tuning.hpp"
 #include "pitchmat/memory/device_allocation.hpp"
 #include "pitchmat/runtime/call.hpp"
@@ -54,6 +56,7 @@ struct BatchTile {
   PITCHMAT_HD void run(const Registers& own, unsigned char* shared) const {
     if constexpr (Phase == 0) {
       const auto* const item = reinterpret_cast<const unsigned char*>(find(own.block));
+      PITCHMAT_NO_UNROLL
       for (std::uint32_t at = 16 * own.thread; at < sizeof(Item); at += 16 * threads) {
         backend::store_word<AddressSpace::shared>(shared + at, backend::load_word<16>(item + at));
       }
@@ -81,13 +84,39 @@ struct BatchTile {
   }
 };
 
-/// A pooled copy of the table of a batch's tiles, for its kernel to read.
-inline const void* upload_table(const void* table, std::size_t bytes, Binding& binding) {
-  void* const copy = binding.temporary(bytes);
-  initialize_temporary(binding.call(), [&](NativeStream stream) {
-    backend::send_arguments(table, bytes, copy, stream);
-  });
-  return copy;
+/// The table of a batch's tiles in device memory. Keep it until its kernel has been queued.
+class DeviceTable {
+ public:
+  /// A graph keeps a table of its own, which is sent only once. Otherwise a small table goes to the
+  /// stream's workspace, which saves the driver's time to allocate and free it.
+  PITCHMAT_NOINLINE DeviceTable(const void* table, std::size_t bytes, Binding& binding) {
+    const Call& call = binding.call();
+    data_ = call.captured() || bytes > tuning::batch_workspace_bytes
+                ? binding.temporary(bytes)
+                : workspace_.emplace(bytes, call).data();
+    initialize_temporary(
+        call, [&](NativeStream stream) { backend::send_arguments(table, bytes, data_, stream); });
+  }
+
+  [[nodiscard]] const void* data() const { return data_; }
+
+ private:
+  std::optional<Workspace> workspace_;
+  void* data_;
+};
+
+/// Converts to what a function returns. Passed to `emplace_back`, it has that value built in the
+/// vector's own memory. An item has hundreds of bytes, and copying them is much of a batch's time.
+template <class Make>
+struct InPlace {
+  Make make;
+
+  operator decltype(std::declval<const Make&>()())() const { return make(); }
+};
+
+template <class T, class Make>
+T& append_in_place(std::vector<T>& all, Make make) {
+  return all.emplace_back(InPlace<Make>{make});
 }
 
 /// The `LaunchFunction` for any number of assignments of one type.
@@ -110,9 +139,9 @@ void launch_batch(const Assignment* assignments, std::size_t count, Binding& bin
   std::uint64_t all_blocks = 0;
   for (std::size_t i = 0; i < count; ++i) {
     if (!assignments[i].result.size.empty()) {
-      items.push_back({tile_of(assignments[i]), 0, 0});
-      items.back().blocks = items.back().tile.plan.blocks();
-      all_blocks += items.back().blocks;
+      Item& item = append_in_place(items, [&] { return Item{tile_of(assignments[i]), 0, 0}; });
+      item.blocks = item.tile.plan.blocks();
+      all_blocks += item.blocks;
     }
   }
   const std::uint32_t share = tuning::batch_share(all_blocks);
@@ -124,22 +153,33 @@ void launch_batch(const Assignment* assignments, std::size_t count, Binding& bin
     alike = alike && item.blocks == items[0].blocks;
   }
 
-  const void* table = upload_table(items.data(), items.size() * sizeof(Item), binding);
-  const Batch batch{static_cast<const Item*>(table), static_cast<std::uint32_t>(items.size()),
-                    share, alike ? divide_up(items[0].blocks, share) : 0};
+  const DeviceTable table(items.data(), items.size() * sizeof(Item), binding);
+  const Batch batch{static_cast<const Item*>(table.data()),
+                    static_cast<std::uint32_t>(items.size()), share,
+                    alike ? divide_up(items[0].blocks, share) : 0};
   const Call& call = binding.call();
   backend::launch_in_phases(batch, blocks, sizeof(Item), call.device(), call.stream());
 }
 
-/// The node of an operand. A temporary expression gives up its own, with its matrices' handles.
-template <class X>
-NodeOf<X> take_node(const X& operand) {
-  return node_of(operand);
+/// `source(i)` as an expression. If it is a temporary one already, it is not copied.
+template <class MakeSource>
+auto expression_for(MakeSource& source, int i) {
+  using Source = decltype(source(i));
+  if constexpr (is_expression<Bare<Source>>) {
+    return source(i);
+  } else {
+    return Expression<NodeOf<Source>>{node_of(source(i))};
+  }
 }
 
-template <class Node>
-Node take_node(Expression<Node>&& expression) {
-  return std::move(expression).node;
+/// The same for a destination.
+template <class MakeDestination>
+auto destination_for(MakeDestination& destination, int i) {
+  if constexpr (is_compound_destination<Bare<decltype(destination(i))>>) {
+    return destination(i);
+  } else {
+    return Destination<decltype(destination_of(destination(i)))>{destination_of(destination(i))};
+  }
 }
 
 /// Writes `source(i)` to `destination(i)` for each i, in one launch.
@@ -149,8 +189,8 @@ void map_batch(const char* operation, int count, MakeSource& source, MakeDestina
   using Node = NodeOf<decltype(source(0))>;
   using Target = decltype(destination_of(destination(0)));
   struct Operands {
-    Node node;
-    Target target;
+    Expression<Node> from;
+    Destination<Target> to;
   };
   // The assignments point into the operands, which therefore must never move.
   std::vector<Operands> operands;
@@ -159,9 +199,12 @@ void map_batch(const char* operation, int count, MakeSource& source, MakeDestina
   assignments.reserve(static_cast<std::size_t>(count));
   for (int i = 0; i < count; ++i) {
     try {
-      operands.push_back({take_node(source(i)), destination_of(destination(i))});
-      assignments.push_back(assignment_of(operation, operands.back().node, operands.back().target));
-      assignments.back().item = i;
+      Operands& own = append_in_place(operands, [&] {
+        return Operands{expression_for(source, i), destination_for(destination, i)};
+      });
+      append_in_place(assignments, [&] {
+        return assignment_of(operation, own.from.node, own.to.target);
+      }).item = i;
     } catch (...) {
       rethrow_naming_item(i);
     }

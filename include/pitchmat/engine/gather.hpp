@@ -81,7 +81,8 @@ struct GatherReader : Unconstrained {
 
   Sampler sampler;
   /// Whether every unit is aligned as one word, so that one load fetches it.
-  bool whole_units;
+  bool whole_units =
+      sampler.reader.template aligned<1>(0, 0) && sampler.reader.template aligned<1>(1, 0);
 
   template <int N, AccessMode How>
   [[nodiscard]] PITCHMAT_HD Pack<Value, N * channels> fetch(int y, std::int64_t x) const {
@@ -116,9 +117,7 @@ struct GatherReader : Unconstrained {
 
 template <class Sampler>
 GatherReader<Sampler> gather_reader(const Sampler& sampler) {
-  return {{},
-          sampler,
-          sampler.reader.template aligned<1>(0, 0) && sampler.reader.template aligned<1>(1, 0)};
+  return {{}, sampler};
 }
 
 /// What a sampler takes from the reader that it samples.

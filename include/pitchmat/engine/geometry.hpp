@@ -243,12 +243,13 @@ auto lower(const Rotated<Node>& node, Binding& binding) {
 
 template <class Real, int, class Node>
 auto lower(const Padded<Node>& node, Binding& binding) {
-  return gather_reader(
-      PadSampler<RemappedReader<Real, Node>>{{lower_remapped<Real>(node, binding)},
-                                             node.from,
-                                             {node.margins.left, node.margins.top},
-                                             node.border,
-                                             saturate_cast<ValueOf<Node, Real>>(node.value)});
+  return GatherReader<PadSampler<RemappedReader<Real, Node>>>{
+      {},
+      {{lower_remapped<Real>(node, binding)},
+       node.from,
+       {node.margins.left, node.margins.top},
+       node.border,
+       saturate_cast<ValueOf<Node, Real>>(node.value)}};
 }
 
 }  // namespace detail

@@ -35,8 +35,8 @@ class RegionTree {
 
   /// The region must not be empty.
   void add(const Region& region) {
-    ascending_ =
-        ascending_ && (nodes_.empty() || nodes_.back().region.bytes.end() <= region.bytes.address);
+    ascending_ = ascending_ && end_ <= region.bytes.address;
+    end_ = region.bytes.end();
     nodes_.push_back({region, 0});
   }
 
@@ -55,6 +55,10 @@ class RegionTree {
   [[nodiscard]] PITCHMAT_NOINLINE std::size_t find(const Footprint& bytes, std::size_t from) const {
     if (!ascending_) {
       return find(bytes, from, 0, size());
+    }
+    // Most sources lie wholly before or after all of a batch's destinations.
+    if (end_ <= bytes.address || bytes.end() <= nodes_[0].region.bytes.address) {
+      return size();
     }
     for (std::size_t last = size(); from < last; ++visits_) {
       const std::size_t middle = (from + last) / 2;
@@ -177,6 +181,7 @@ class RegionTree {
 
   DynamicArray<Node> nodes_;
   DynamicArray<Bounds> bounds_;  ///< Of the subtree whose root is each node.
+  std::uintptr_t end_ = 0;       ///< Of the region that was added last.
   bool ascending_ = true;
   mutable std::size_t visits_ = 0;
 };

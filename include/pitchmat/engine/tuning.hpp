@@ -86,6 +86,9 @@ constexpr std::uint32_t batch_share(std::uint64_t blocks) {
   return blocks >= 4096 ? 2 : 1;
 }
 
+/// A stream keeps its workspace, so a batch's table of more than this is not put there.
+inline constexpr std::size_t batch_workspace_bytes = std::size_t{256} << 10;
+
 // Reductions.
 
 /// Eight warps: a block's merge stays short, and the last block has few partial results to merge.

@@ -72,9 +72,10 @@ class WriteSet {
   }
 
   PITCHMAT_NOINLINE void add_to_many(const Region& region) {
-    while (many_.size() <= count_) {
-      many_.add(many_.size() < max_channels ? few_[many_.size()] : region);
+    while (many_.size() < max_channels) {
+      many_.add(few_[many_.size()]);
     }
+    many_.add(region);
   }
 
   Region few_[max_channels]{};

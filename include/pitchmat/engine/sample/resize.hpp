@@ -117,11 +117,12 @@ struct PyramidSampler : Blending<Reader, Real> {
 
 template <class Real, int, class Node>
 auto lower(const Resized<Node>& node, Binding& binding) {
-  return gather_reader(ResizeSampler<RemappedReader<Real, Node>, Real>{
-      {{lower_remapped<Real>(node, binding)}},
-      resize_axis<Real>(node.from.width, node.factors.across, node.factors),
-      resize_axis<Real>(node.from.height, node.factors.down, node.factors),
-      node.interpolation});
+  return GatherReader<ResizeSampler<RemappedReader<Real, Node>, Real>>{
+      {},
+      {{{lower_remapped<Real>(node, binding)}},
+       resize_axis<Real>(node.from.width, node.factors.across, node.factors),
+       resize_axis<Real>(node.from.height, node.factors.down, node.factors),
+       node.interpolation}};
 }
 
 template <class Real, int, bool Up, class Node>
