@@ -75,3 +75,25 @@ TEST_CASE("a plan whose counts would overflow is refused", "[plan]") {
   CHECK(outcome({1 << 9, 1LL << 27}, {1, 1, false}) == "nothing thrown");
   CHECK(outcome({2147483647, 32}, {1, 1, false}) == "nothing thrown");
 }
+
+TEST_CASE("a remembered plan divides every row as a new one would", "[plan][batch]") {
+  Trial random{{}, Lie::scattered, 1, Mode::plain, pm::Stream::default_stream()};
+  constexpr TilePolicy policy{16, 2, false};
+  PlanCache cache;
+  Extent extent{3, 5000};
+  Anchor anchor{4096, 16384, 3};
+  for (int round = 0; round < 2000; ++round) {
+    // At most one thing changes at a time.
+    const int changed = random.below(5);
+    extent.rows = changed == 0 ? 1 + random.below(3) : extent.rows;
+    extent.length = changed == 1 ? 1 + random.below(5000) : extent.length;
+    anchor.pitch = changed == 2 ? 16384 + random.below(3) : anchor.pitch;
+    anchor.address += changed == 3 ? 1U << random.below(10) : 0;
+    const bool shifted = random.below(4) == 0;
+    const Plan& found = cache.get(extent, anchor, policy, shifted);
+    const Plan made = make_plan(extent, anchor, policy, shifted);
+    REQUIRE((found.shifted == made.shifted && found.begin(0) == made.begin(0) &&
+             found.begin(1) == made.begin(1) && found.body.items == made.body.items &&
+             found.edges.items == made.edges.items && found.edges.rows == made.edges.rows));
+  }
+}

@@ -48,6 +48,25 @@ TEST_CASE("a batch takes items of different sizes, layouts and numbers", "[batch
   }
 }
 
+TEST_CASE("items of one size may differ in the alignment or pitch of either side",
+          "[batch][sanitize]") {
+  need_device();
+  Trial trial{{4400, 3}};
+  const Image<u8, 3> from(trial);
+  std::deque<Image<u8, 3>> to;
+  std::vector<pm::Mat<u8, 3>> sources;
+  std::vector<pm::Mat<u8, 3>> destinations;
+  constexpr int width = 4200;
+  for (int i = 0; i < 32; ++i) {
+    sources.push_back(from.mat.col_range(i / 2, (i / 2) + width));
+    destinations.push_back(to.emplace_back(trial, pm::Size{width, 3}).mat);
+  }
+  add_to_each(sources, destinations, trial.stream);
+  for (int i = 0; i < 32; ++i) {
+    to[i].expect([&](int y, int x, int c) { return from(y, x + (i / 2), c) + i; });
+  }
+}
+
 TEST_CASE("a batch may write each item over the other's source", "[batch]") {
   for (Trial& trial : trials()) {
     const Image<u8, 3> a(trial);

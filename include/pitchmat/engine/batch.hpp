@@ -122,12 +122,13 @@ T& append_in_place(std::vector<T>& all, Make make) {
 /// The `LaunchFunction` for any number of assignments of one type.
 template <class Node, class Target>
 void launch_batch(const Assignment* assignments, std::size_t count, Binding& binding) {
+  PlanCache plans;
   const auto tile_of = [&](const Assignment& assignment) {
     binding.start_item(assignment.item);
     try {
       return make_tile(*static_cast<const Node*>(assignment.node),
                        *static_cast<const Target*>(assignment.target), assignment.result.size,
-                       binding);
+                       binding, &plans);
     } catch (...) {
       rethrow_naming_item(assignment.item);
     }

@@ -26,27 +26,32 @@ namespace detail {
 
 /// The kernel body that writes a node to an open destination.
 template <class Node, class Target>
-auto make_tile(const Node& node, const Target& target, Size size, Binding& binding) {
+auto make_tile(const Node& node, const Target& target, Size size, Binding& binding,
+               PlanCache* plans = nullptr) {
   constexpr int flat = Node::by_pixel || Target::by_pixel ? whole_pixels : Target::channels;
   const auto writer = target.template lower<flat>(binding);
   const auto reader = lower<RealFor<Node, typename Target::Element>, flat>(node, binding);
+  using Reader = Bare<decltype(reader)>;
+  using Writer = Bare<decltype(writer)>;
   if constexpr (has_narrowed_steps<Node, Target>) {
     bool exact = true;
     const auto narrowed_reader = narrow_reader<typename Target::Element>(node, reader, exact);
     const auto narrowed_writer = narrow_writer(target, writer, exact);
     using Tile = MapTile<Bare<decltype(narrowed_reader)>, Bare<decltype(narrowed_writer)>>;
-    return Tile{exact ? plan_for<Tile>(extent_of<flat>(size), binding.continuous(), writer.anchor(),
-                                       reader, writer)
+    return Tile{exact ? choose_plan(extent_of<flat>(size), binding.continuous(), writer.anchor(),
+                                    Tile::policy,
+                                    {{&reader, &pack_is_aligned<Tile::pack, Reader>},
+                                     {&writer, &pack_is_aligned<Tile::pack, Writer>}},
+                                    plans)
                       : plan_without_packs(extent_of<flat>(size), Tile::policy),
                 narrowed_reader, narrowed_writer};
   } else {
-    using Reader = Bare<decltype(reader)>;
-    using Writer = Bare<decltype(writer)>;
     using Tile = MapTile<Reader, Writer>;
     return Tile{
         choose_plan(extent_of<flat>(size), binding.continuous(), writer.anchor(), Tile::policy,
                     {{&reader, &pack_is_aligned<Tile::pack, Reader>},
-                     {&writer, &pack_is_aligned<Tile::pack, Writer>}}),
+                     {&writer, &pack_is_aligned<Tile::pack, Writer>}},
+                    plans),
         reader, writer};
   }
 }

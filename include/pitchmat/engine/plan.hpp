@@ -161,6 +161,33 @@ PITCHMAT_NOINLINE inline Plan make_plan(Extent extent, Anchor anchor, TilePolicy
   return plan;
 }
 
+/// Remembers the last plan for one kernel. The items of a batch mostly have the same size and
+/// alignment, and so the same plan.
+class PlanCache {
+ public:
+  /// The same as `make_plan`. The policy and the size of a unit must be the same at every call.
+  const Plan& get(Extent extent, const Anchor& anchor, const TilePolicy& policy, bool shifted) {
+    Entry& last = entries_[shifted ? 1 : 0];
+    // No body is aligned to more than a line.
+    const std::uintptr_t offset = anchor.address % tuning::line_bytes;
+    if (extent.rows != last.extent.rows || extent.length != last.extent.length ||
+        anchor.pitch != last.pitch || offset != last.offset) {
+      last = {extent, anchor.pitch, offset, make_plan(extent, anchor, policy, shifted)};
+    }
+    return last.plan;
+  }
+
+ private:
+  struct Entry {
+    Extent extent;
+    std::size_t pitch;
+    std::uintptr_t offset;
+    Plan plan;
+  };
+
+  Entry entries_[2]{};
+};
+
 /// The most units that a continuous matrix may have and still be planned as one row.
 inline constexpr std::int64_t longest_run = highest<std::int32_t>;
 
@@ -187,14 +214,19 @@ bool pack_is_aligned(const void* part, int y, std::int64_t x) {
 /// the anchor. `continuous` lets the rows be joined into one.
 PITCHMAT_NOINLINE inline Plan choose_plan(Extent extent, bool continuous, const Anchor& anchor,
                                           const TilePolicy& policy,
-                                          std::initializer_list<AlignmentCheck> parts) {
+                                          std::initializer_list<AlignmentCheck> parts,
+                                          PlanCache* cache = nullptr) {
   if (continuous && Int128{extent.rows} * extent.length <= longest_run) {
     extent = {1, extent.length * extent.rows};
   }
-  Plan plan = make_plan(extent, anchor, policy, false);
+  const auto make = [&](bool shifted) {
+    return cache != nullptr ? cache->get(extent, anchor, policy, shifted)
+                            : make_plan(extent, anchor, policy, shifted);
+  };
+  Plan plan = make(false);
   for (const AlignmentCheck& part : parts) {
     if (!part.holds_throughout(plan)) {
-      plan = make_plan(extent, anchor, policy, true);
+      plan = make(true);
       break;
     }
   }

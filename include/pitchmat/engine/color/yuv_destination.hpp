@@ -168,14 +168,15 @@ inline constexpr bool can_be_masked<YuvDestination<C, ChromaPlanes>> = false;
 
 template <class Node, int C, int ChromaPlanes>
 auto make_tile(const Node& node, const YuvDestination<C, ChromaPlanes>& target, Size size,
-               Binding& binding) {
+               Binding& binding, PlanCache* plans = nullptr) {
   const auto writer = target.template lower<whole_pixels>(binding);
   const auto pixels = binding.with_nonlocal_reads(
       [&] { return lower<RealFor<Node, std::uint8_t>, whole_pixels>(node, binding); });
   const QuadReader<Bare<decltype(pixels)>> reader{pixels};
   using Tile = MapTile<Bare<decltype(reader)>, Bare<decltype(writer)>>;
   return Tile{
-      plan_for<Tile>({size.height / 2, size.width / 2}, false, writer.luma[0].anchor(), reader),
+      choose_plan({size.height / 2, size.width / 2}, false, writer.luma[0].anchor(), Tile::policy,
+                  {{&reader, &pack_is_aligned<Tile::pack, Bare<decltype(reader)>>}}, plans),
       reader, writer};
 }
 
