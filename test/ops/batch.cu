@@ -96,7 +96,7 @@ TEST_CASE("batches that wait on one stream each keep their own items", "[batch][
   // The longest table is too large for the stream's workspace.
   const int counts[] = {3, 40, 2, 4000, 500, 7};
   const auto rows = zeroed_rows(4000, stream);
-  Values expected(3 * 4000);
+  Values expected(std::size_t{3} * 4000);
   delay(stream);
   int step = 1;
   for (const int count : counts) {
