@@ -108,18 +108,29 @@ struct ApplyThreshold {
     return hull(x, level, high, Bounds{0, 0});
   }
 
-  Threshold kind;
+  /// The kind is decoded once. Testing it for each byte cost four instructions more.
+  PITCHMAT_HD explicit ApplyThreshold(Threshold kind)
+      : keeps_above_(kind == Threshold::to_zero),
+        keeps_below_(kind == Threshold::truncate || kind == Threshold::to_zero_inverted),
+        high_above_(kind == Threshold::binary),
+        high_below_(kind == Threshold::binary_inverted),
+        level_above_(kind == Threshold::truncate) {}
 
   template <class T>
   PITCHMAT_HD T operator()(T x, T level, T high) const {
-    const T fixed = kind == Threshold::binary ? high : T{0};
-    const T above = kind == Threshold::truncate ? level : fixed;
-    if (x > level) {
-      return kind == Threshold::to_zero ? x : above;
-    }
-    const T below = kind == Threshold::binary_inverted ? high : T{0};
-    return kind == Threshold::truncate || kind == Threshold::to_zero_inverted ? x : below;
+    const T fixed_above = level_above_ ? level : (high_above_ ? high : T{0});
+    const T fixed_below = high_below_ ? high : T{0};
+    const T above = keeps_above_ ? x : fixed_above;
+    const T below = keeps_below_ ? x : fixed_below;
+    return x > level ? above : below;
   }
+
+ private:
+  bool keeps_above_;
+  bool keeps_below_;
+  bool high_above_;
+  bool high_below_;
+  bool level_above_;
 };
 
 /// A float on the same side of every small integer as `value` is: an inexact one is made odd.
