@@ -86,13 +86,10 @@ class Stager {
     } catch (const OutOfMemory&) {
       return false;
     }
-    // A small transfer uses smaller chunks, so that every thread gets several. A 720p upload took
-    // 300 us in chunks of 128 KB, and 480 in chunks of 512 KB.
+    // Threads copy a chunk in pieces, so that the bus starts early and waits little for a late
+    // thread. A 1080p upload took 216 us in pieces of 64 KB, 225 in 128 KB and 247 in 256 KB.
     const std::size_t total = rows.row_bytes * rows.rows;
-    std::size_t piece = chunk_bytes_;
-    while (total < slot_count * piece && 4 * piece > chunk_bytes_) {
-      piece /= 2;
-    }
+    const std::size_t piece = chunk_bytes_ / 8;
     // The bus is slow to write memory that is still in a core's cache, so each transfer starts in
     // the part of the ring after the one that was used last.
     const std::size_t needed = divide_up(total, piece) * piece;
