@@ -193,6 +193,30 @@ TEST_CASE("an error in building an item names the item", "[batch]") {
   CHECK_THROWS_AS(pm::evaluate_batch(2, refuse, slot), UsersError);
 }
 
+TEST_CASE("a step takes the matrices of a temporary expression, and leaves a named one whole") {
+  need_device();
+  const pm::Size size{6, 4};
+  const auto steps = [&](auto&& x) {
+    const auto part = pm::crop(pm::resize(std::forward<decltype(x)>(x), size), {0, 0, 3, 4});
+    return ((pm::pad(part, {0, 0, 0, 3}, pm::Border::replicate) + 1) * 3) - 2;
+  };
+  auto named = pm::Mat<u8>(size, 4) + 1;
+  const auto from_temporary = steps(pm::Mat<u8>(size, 4) + 1);
+  const auto from_named = steps(named);
+  const pm::Mat<u8> out(size);
+  const auto is_filled = [&](int value) {
+    return values_of(out) == std::vector<double>(24, value);
+  };
+  pm::evaluate(from_temporary, out);
+  CHECK(is_filled(16));
+  pm::evaluate(named * 2, out);
+  CHECK(is_filled(10));
+  pm::evaluate(from_named, out);
+  CHECK(is_filled(16));
+  pm::evaluate(named, out);
+  CHECK(is_filled(5));
+}
+
 TEST_CASE("a letterboxed batch equals its items evaluated one by one", "[batch][sanitize]") {
   need_device();
   Trial trial{{90, 60}};

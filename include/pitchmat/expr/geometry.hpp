@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/depth.hpp"
@@ -66,7 +67,7 @@ struct RemapNode {
   [[nodiscard]] Bounds actual() const { return node.actual(); }
 
   /// Checks the operand at once, since its size decides what the parameters mean.
-  RemapNode(const char* operation, const Node& operand) : node(operand) {
+  RemapNode(const char* operation, Node operand) : node(std::move(operand)) {
     const OperandInfo own = operand_info(operation, node);
     from = own.size;
     to = own.size;
@@ -111,8 +112,8 @@ struct Rotated : RemapNode<Node> {
 
 template <class Node>
 struct Cropped : RemapNode<Node> {
-  Cropped(const Node& operand, Rect region)
-      : RemapNode<Node>("crop", operand), origin(region.origin()) {
+  Cropped(Node operand, Rect region)
+      : RemapNode<Node>("crop", std::move(operand)), origin(region.origin()) {
     check_region(region, this->from, "crop");
     this->to = region.size();
   }
@@ -135,8 +136,8 @@ Scalar<Node::channels> limited_to_range(Scalar<Node::channels> value) {
 
 template <class Node>
 struct Padded : RemapNode<Node> {
-  Padded(const Node& operand, Margins sides, Border kind, const Scalar<Node::channels>& outside)
-      : RemapNode<Node>("pad", operand),
+  Padded(Node operand, Margins sides, Border kind, const Scalar<Node::channels>& outside)
+      : RemapNode<Node>("pad", std::move(operand)),
         margins(sides),
         border(kind),
         value(limited_to_range<Node>(outside)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/depth.hpp"
@@ -69,8 +70,8 @@ PITCHMAT_NOINLINE inline Size scaled_size(const char* operation, Size from, Fact
 
 template <class Node>
 struct Resized : SampledNode<Node> {
-  Resized(const Node& operand, Size size, Interpolation how)
-      : SampledNode<Node>("resize", operand), interpolation(how) {
+  Resized(Node operand, Size size, Interpolation how)
+      : SampledNode<Node>("resize", std::move(operand)), interpolation(how) {
     check_sampled_size("resize", this->from, size);
     this->to = size;
     if (!size.empty()) {

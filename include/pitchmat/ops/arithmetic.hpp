@@ -28,10 +28,20 @@ auto operator+(const A& a, const B& b) {
   return detail::step(detail::Add{}, a, b);
 }
 
+template <class Node, class B, detail::Require<detail::is_constant<B>> = 0>
+auto operator+(Expression<Node>&& a, const B& b) {
+  return detail::step_after(detail::Add{}, std::move(a), b);
+}
+
 /// The difference.
 template <class A, class B, detail::RequireOperands<A, B> = 0>
 auto operator-(const A& a, const B& b) {
   return detail::step(detail::Subtract{}, a, b);
+}
+
+template <class Node, class B, detail::Require<detail::is_constant<B>> = 0>
+auto operator-(Expression<Node>&& a, const B& b) {
+  return detail::step_after(detail::Subtract{}, std::move(a), b);
 }
 
 /// The negative.
@@ -44,6 +54,11 @@ auto operator-(const X& x) {
 template <class A, class B, detail::RequireOperands<A, B> = 0>
 auto operator*(const A& a, const B& b) {
   return detail::step(detail::Multiply{}, a, b);
+}
+
+template <class Node, class B, detail::Require<detail::is_constant<B>> = 0>
+auto operator*(Expression<Node>&& a, const B& b) {
+  return detail::step_after(detail::Multiply{}, std::move(a), b);
 }
 
 /// The quotient. Between two integer images it is the nearest integer. With a number on either side

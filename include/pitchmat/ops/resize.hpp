@@ -17,9 +17,10 @@ PITCHMAT_BEGIN_NAMESPACE
 
 /// The image at another size, with OpenCV's CPU pixel centres.
 template <class X, detail::RequireOperands<X> = 0>
-auto resize(const X& x, Size size, Interpolation interpolation = Interpolation::linear) {
+auto resize(X x, Size size, Interpolation interpolation = Interpolation::linear) {
   detail::checked_enum("resize", "interpolation", interpolation, Interpolation::lanczos);
-  return Expression<detail::Resized<detail::NodeOf<X>>>{{detail::node_of(x), size, interpolation}};
+  return Expression<detail::Resized<detail::NodeOf<X>>>{
+      {detail::take_node(std::move(x)), size, interpolation}};
 }
 
 /// Stores `resize(x, size, interpolation)`.
