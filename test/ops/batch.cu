@@ -198,7 +198,7 @@ TEST_CASE("a step takes the matrices of a temporary expression, and leaves a nam
   const pm::Size size{6, 4};
   const auto steps = [&](auto&& x) {
     const auto part = pm::crop(pm::resize(std::forward<decltype(x)>(x), size), {0, 0, 3, 4});
-    return ((pm::pad(part, {0, 0, 0, 3}, pm::Border::replicate) + 1) * 3) - 2;
+    return ((pm::pad(part + 0, {0, 0, 0, 3}, pm::Border::replicate) + 1) * 3) - 2;
   };
   auto named = pm::Mat<u8>(size, 4) + 1;
   const auto from_temporary = steps(pm::Mat<u8>(size, 4) + 1);

@@ -84,18 +84,6 @@ const Node& node_of(const Expression<Node>& expression) {
 template <class X>
 using NodeOf = Bare<decltype(node_of(std::declval<const X&>()))>;
 
-/// The node of an operand. A temporary expression gives up its own, with its matrices' handles.
-/// Their reference counts are otherwise a third of the host's time for a batch.
-template <class X>
-NodeOf<X> take_node(const X& operand) {
-  return node_of(operand);
-}
-
-template <class Node>
-Node take_node(Expression<Node>&& expression) {
-  return std::move(expression).node;
-}
-
 template <class... Xs>
 NaryNode<NodeOf<Xs>...> nary_node(const Xs&... operands) {
   return {{{node_of(operands)}...}};
@@ -107,11 +95,12 @@ Expression<Step<Functor, NodeOf<Xs>...>> step(Functor functor, const Xs&... oper
   return {{nary_node(operands...), functor}};
 }
 
-/// The same for a temporary expression and a constant.
+/// The same for a temporary expression and a constant. It takes over the matrices' handles, since
+/// counting references is much of the host's time for a batch.
 template <class Functor, class Node, class B>
 Expression<Step<Functor, Node, NodeOf<B>>> step_after(Functor functor, Expression<Node>&& a,
                                                       const B& b) {
-  return {{{{{take_node(std::move(a))}, {node_of(b)}}}, functor}};
+  return {{{{{std::move(a).node}, {node_of(b)}}}, functor}};
 }
 
 /// The expression that applies a built-in functor to its operands' whole pixels.

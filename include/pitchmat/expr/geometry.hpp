@@ -112,8 +112,8 @@ struct Rotated : RemapNode<Node> {
 
 template <class Node>
 struct Cropped : RemapNode<Node> {
-  Cropped(Node operand, Rect region)
-      : RemapNode<Node>("crop", std::move(operand)), origin(region.origin()) {
+  Cropped(const Node& operand, Rect region)
+      : RemapNode<Node>("crop", operand), origin(region.origin()) {
     check_region(region, this->from, "crop");
     this->to = region.size();
   }

@@ -70,8 +70,8 @@ void rotate(const X& x, D&& to, Rotation how, const Stream& stream = Stream::syn
 /// A part of any expression, of which nothing else is computed. It has to lie inside. To the steps
 /// after it, it is a whole image.
 template <class X, detail::RequireOperands<X> = 0>
-auto crop(X x, Rect region) {
-  return Expression<detail::Cropped<detail::NodeOf<X>>>{{detail::take_node(std::move(x)), region}};
+auto crop(const X& x, Rect region) {
+  return Expression<detail::Cropped<detail::NodeOf<X>>>{{detail::node_of(x), region}};
 }
 
 /// Stores `crop(x, region)`.
@@ -83,10 +83,18 @@ void crop(const X& x, D&& to, Rect region, const Stream& stream = Stream::synchr
 /// The image with margins round it, which may be wider than it is. A region's parent is never read.
 /// `value` is for `Border::constant`, and is saturated to what the image can hold.
 template <class X, detail::RequireOperands<X> = 0>
-auto pad(X x, Margins margins, Border border, const detail::ScalarLike<X>& value = {}) {
+auto pad(const X& x, Margins margins, Border border, const detail::ScalarLike<X>& value = {}) {
   detail::checked_enum("pad", "border mode", border, Border::wrap);
   return Expression<detail::Padded<detail::NodeOf<X>>>{
-      {detail::take_node(std::move(x)), margins, border, value}};
+      {detail::node_of(x), margins, border, value}};
+}
+
+/// The same for a temporary expression, whose matrices it takes over.
+template <class Node>
+auto pad(Expression<Node>&& x, Margins margins, Border border,
+         const detail::ScalarLike<Expression<Node>>& value = {}) {
+  detail::checked_enum("pad", "border mode", border, Border::wrap);
+  return Expression<detail::Padded<Node>>{{std::move(x).node, margins, border, value}};
 }
 
 /// Stores `pad(x, margins, border, value)`.

@@ -17,10 +17,16 @@ PITCHMAT_BEGIN_NAMESPACE
 
 /// The image at another size, with OpenCV's CPU pixel centres.
 template <class X, detail::RequireOperands<X> = 0>
-auto resize(X x, Size size, Interpolation interpolation = Interpolation::linear) {
+auto resize(const X& x, Size size, Interpolation interpolation = Interpolation::linear) {
   detail::checked_enum("resize", "interpolation", interpolation, Interpolation::lanczos);
-  return Expression<detail::Resized<detail::NodeOf<X>>>{
-      {detail::take_node(std::move(x)), size, interpolation}};
+  return Expression<detail::Resized<detail::NodeOf<X>>>{{detail::node_of(x), size, interpolation}};
+}
+
+/// The same for a temporary expression, whose matrices it takes over.
+template <class Node>
+auto resize(Expression<Node>&& x, Size size, Interpolation interpolation = Interpolation::linear) {
+  detail::checked_enum("resize", "interpolation", interpolation, Interpolation::lanczos);
+  return Expression<detail::Resized<Node>>{{std::move(x).node, size, interpolation}};
 }
 
 /// Stores `resize(x, size, interpolation)`.

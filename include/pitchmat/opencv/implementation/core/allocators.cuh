@@ -85,13 +85,6 @@ struct Allocators {
   std::atomic<bool> pool_in_use{true};
 };
 
-/// While it lives, the thread may call CUDA beside a capture, and the calls that it makes without
-/// a stream have finished when they return.
-struct InUsersAllocator {
-  pitchmat::detail::backend::BesideCapture beside;
-  pitchmat::detail::SharedWait unshared;
-};
-
 /// Memory from an allocator of the user's. Its release blocks, as OpenCV's does, because the
 /// allocator may be gone soon after its last matrix.
 class UsersAllocation : public pitchmat::detail::Allocation {
@@ -121,7 +114,7 @@ class UsersAllocation : public pitchmat::detail::Allocation {
  private:
   void give_back() noexcept override {
     try {
-      [[maybe_unused]] const InUsersAllocator inside;
+      [[maybe_unused]] const pitchmat::detail::backend::BesideCapture beside;
       header_.allocator->free(&header_);
     } catch (...) {  // A handle's end cannot report anything.
     }
@@ -146,7 +139,7 @@ class AttachedMemory : public pitchmat::detail::Resource {
       if (allocation && !allocation->epoch().over() && !allocation->wait_for_uses()) {
         return false;
       }
-      [[maybe_unused]] const InUsersAllocator inside;
+      [[maybe_unused]] const pitchmat::detail::backend::BesideCapture beside;
       header_.allocator->free(&header_);
     } catch (...) {  // A handle's end cannot report anything.
     }
@@ -196,7 +189,7 @@ PITCHMAT_COLD inline GpuMat ask(GpuMat::Allocator* allocator, cv::Size size, int
                                 const cv::Ptr<GpuMat::Allocator>& keep) {
   GpuMat given = bare_header(nullptr, size, type, 0);
   given.allocator = allocator;
-  [[maybe_unused]] const InUsersAllocator inside;
+  [[maybe_unused]] const pitchmat::detail::backend::BesideCapture beside;
   if (!allocator->allocate(&given, size.height, size.width, given.elemSize())) {
     given.refcount = nullptr;
     return {};
