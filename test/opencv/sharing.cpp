@@ -183,6 +183,37 @@ TEST_CASE("a call that a user's allocator makes without a stream has finished wh
   CHECK(allocator.seen == 9);
 }
 
+TEST_CASE("a call that a pool's allocator makes inside another has finished when it returns") {
+  need_gpu();
+  struct Calling : pm::DeviceAllocator {
+    void* allocate(std::size_t /*bytes*/, pm::NativeStream /*stream*/) override {
+      call();
+      return memory.ptr(calls);
+    }
+    void deallocate(void* /*memory*/, std::size_t /*bytes*/,
+                    pm::NativeStream /*idle*/) noexcept override {
+      call();
+    }
+    void call() {
+      shared.createGpuMatHeader().setTo(++calls);
+      finished += shared.data[0] == calls ? 1 : 0;
+    }
+    GpuMat memory{8, 256, CV_8UC1};
+    gpu::HostMem shared{1, 1, CV_8UC1, gpu::HostMem::SHARED};
+    int calls = 0;
+    int finished = 0;
+  };
+  const auto allocator = std::make_shared<Calling>();
+  const GpuMat image(4, 4, CV_8UC1, 1);
+  cv::Mat through_a_temporary;
+  pm::BufferPool::default_pool().set_allocator(allocator);
+  image.convertTo(through_a_temporary, CV_16S);
+  pm::BufferPool::default_pool().set_allocator(nullptr);
+  pm::Device::current().synchronize();
+  CHECK(allocator->calls >= 2);
+  CHECK(allocator->finished == allocator->calls);
+}
+
 TEST_CASE("a GpuMat and a native matrix share pixels, and either keeps them") {
   need_gpu();
   GpuMat mat(6, 8, CV_32FC3, cv::Scalar(1, 2, 3));

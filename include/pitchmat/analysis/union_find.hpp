@@ -18,9 +18,10 @@
 //
 // The image is a bitmap, with 32 pixels of a row in each word. A node is a run of set bits in one
 // word, and its number is 16 times the word's index plus the run's ordinal, so numbers are in row
-// order. A parent always has a lower number than its child. A set's root is therefore its first
-// run, in whatever order the threads unite them. With seeds only the sets matter, and a tile counts
-// the runs on its border as the lower ones.
+// order. Uniting two sets makes the lower root the parent, so without seeds a set's root is its
+// first run, in whatever order the threads work. With seeds only the sets matter. A tile then
+// counts the runs on its border as the lower ones, so the others may get a parent with a higher
+// number.
 //   UniteTiles     unites the runs inside each tile in shared memory, and stores their roots
 //   UniteBorders   unites the runs that touch across the tiles' borders, in global memory
 

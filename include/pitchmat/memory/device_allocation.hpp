@@ -17,6 +17,7 @@
 #include "pitchmat/runtime/device.hpp"
 #include "pitchmat/runtime/pending_frees.hpp"
 #include "pitchmat/runtime/timeline.hpp"
+#include "pitchmat/runtime/unshared_waits.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
@@ -93,6 +94,7 @@ class DeviceAllocation : public Allocation {
       return pool_->cache().take(bytes());
     }
     const backend::BesideCapture beside;
+    const UnsharedWaits unshared;
     void* memory = nullptr;
     try {
       memory = allocator_->allocate(bytes(), stream);

@@ -15,6 +15,7 @@
 #include "pitchmat/core/meta.hpp"
 #include "pitchmat/runtime/context_scope.hpp"
 #include "pitchmat/runtime/epoch.hpp"
+#include "pitchmat/runtime/unshared_waits.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
@@ -181,6 +182,7 @@ class DeferredRelease {
       }
       return false;
     }
+    const UnsharedWaits unshared;
     resource->blocker_ = {resource, false};
     if (resource->epoch().over()) {
       resource->abandon();

@@ -6,22 +6,22 @@
 #include "pitchmat/runtime/deferred_release.hpp"
 #include "pitchmat/runtime/device.hpp"
 #include "pitchmat/runtime/timeline.hpp"
+#include "pitchmat/runtime/unshared_waits.hpp"
 
 PITCHMAT_BEGIN_NAMESPACE
 namespace detail {
 
 /// Lets the blocking calls that make up one operation wait once, at its end. They all queue on the
-/// default stream, so they stay in order. A thread's newest object counts, and until it is enabled
-/// every call waits by itself.
+/// default stream, so they stay in order. Until it is enabled, every call waits by itself.
 class SharedWait {
  public:
-  PITCHMAT_NOINLINE SharedWait() : outer_(std::exchange(current(), this)) {}
+  PITCHMAT_NOINLINE SharedWait() : outer_(std::exchange(current_shared_wait(), this)) {}
   SharedWait(const SharedWait&) = delete;
   SharedWait& operator=(const SharedWait&) = delete;
 
   /// No work is left behind, even if the operation fails half-way.
   PITCHMAT_NOINLINE ~SharedWait() {
-    current() = outer_;
+    current_shared_wait() = outer_;
     try {
       finish();
     } catch (...) {  // NOLINT(bugprone-empty-catch): a device that has failed runs nothing more.
@@ -32,7 +32,7 @@ class SharedWait {
 
   /// Takes over a blocking call's wait, and returns whether it did.
   static bool take_over(Timeline& timeline) {
-    SharedWait* const wait = current();
+    SharedWait* const wait = current_shared_wait();
     if (wait == nullptr || !wait->enabled_) {
       return false;
     }
@@ -45,7 +45,8 @@ class SharedWait {
 
   /// Notes that a call has waited for that timeline anyway.
   static void settle(Timeline& timeline) {
-    if (SharedWait* const wait = current(); wait != nullptr && wait->owed_ == &timeline) {
+    if (SharedWait* const wait = current_shared_wait();
+        wait != nullptr && wait->owed_ == &timeline) {
       std::exchange(wait->owed_, nullptr)->end_blocking_call();
     }
   }
@@ -65,11 +66,6 @@ class SharedWait {
   }
 
  private:
-  PITCHMAT_SHARED static SharedWait*& current() {
-    thread_local SharedWait* wait = nullptr;
-    return wait;
-  }
-
   SharedWait* outer_;
   bool enabled_ = false;
   Timeline* owed_ = nullptr;  ///< That of the blocking calls, which is never destroyed.

@@ -14,6 +14,7 @@
 #include "pitchmat/memory/device_pool.hpp"
 #include "pitchmat/opencv/bridge.hpp"
 #include "pitchmat/opencv/buffer_pool.hpp"
+#include "pitchmat/runtime/unshared_waits.hpp"
 
 // Where a GpuMat's memory comes from.
 
@@ -190,6 +191,7 @@ PITCHMAT_COLD inline GpuMat ask(GpuMat::Allocator* allocator, cv::Size size, int
   GpuMat given = bare_header(nullptr, size, type, 0);
   given.allocator = allocator;
   [[maybe_unused]] const pitchmat::detail::backend::BesideCapture beside;
+  const pitchmat::detail::UnsharedWaits unshared;
   if (!allocator->allocate(&given, size.height, size.width, given.elemSize())) {
     given.refcount = nullptr;
     return {};
