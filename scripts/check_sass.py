@@ -21,7 +21,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-# With no predicated write in between, ptxas itself never leaves fewer cycles than this.
+# Within a basic block, and with no predicated write in between, ptxas leaves this many cycles.
 SAFE_CYCLES = 13
 
 

@@ -129,6 +129,16 @@ PITCHMAT_HD inline void assume([[maybe_unused]] bool holds) {
 #endif
 }
 
+/// An address in a kernel's argument, for a choice between it and another. Given such a choice as it
+/// stands, nvcc 11.8 always reads the argument.
+template <class T>
+PITCHMAT_HD const T* generic_address(const T* in_argument) {
+#if defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ < 12
+  asm("" : "+l"(in_argument));
+#endif
+  return in_argument;
+}
+
 /// Four floats in a word, each as `saturate_cast` makes a byte of it.
 PITCHMAT_HD inline std::uint32_t saturate_to_bytes(const float* values) {
   std::uint32_t word = 0;

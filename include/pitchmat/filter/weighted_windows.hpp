@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "pitchmat/backend/intrinsics.hpp"
 #include "pitchmat/backend/rounded.hpp"
 #include "pitchmat/core/config.hpp"
 #include "pitchmat/core/meta.hpp"
@@ -198,7 +199,7 @@ struct LongWeights {
 
   template <FoldAxis Axis>
   [[nodiscard]] PITCHMAT_HD const Work* along() const {
-    return (many != nullptr ? many : few) + (Axis == FoldAxis::rows ? 0 : width);
+    return (many != nullptr ? many : backend::generic_address(few)) + (Axis == FoldAxis::rows ? 0 : width);
   }
 };
 

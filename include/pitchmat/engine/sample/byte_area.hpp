@@ -203,8 +203,9 @@ struct ByteArea {
     PITCHMAT_NO_UNROLL
     for (int y = 0; y < block.rows; ++y) {
       std::int32_t sums[C]{};
+      // A count from zero would be cleared with the sums, as in the fault in scripts/check_sass.py.
       PITCHMAT_NO_UNROLL
-      for (int group = 0; group < groups; ++group) {
+      for (int group = groups - 1; group >= 0; --group) {
         add_whole<4>(source + (std::ptrdiff_t{4} * C * (group ^ turn)), offset, block.pitch, sums);
       }
       if constexpr (Rest != 0) {
