@@ -75,7 +75,8 @@ inline constexpr int column_block_overhead = 2;
 
 /// The rows of a warp's tile. An affine one takes the most for which its source has no more than
 /// `warp_source_bytes`: a turn of 10 degrees took 30.6 us with 16, 27.0 with 32, 25.6 with 48
-/// and 26.6 with 64. A remap took 40.3 us with 16, 38.4 with 32 and 39.0 with 48.
+/// and 26.6 with 64. On an H100 a remap took 48.7 us with 16 and 46.4 with 32. Wider tiles, more
+/// blocks and prefetching the maps were all slower.
 inline constexpr int affine_tile_rows = 48;
 inline constexpr int warp_tile_rows = 32;
 inline constexpr int warp_source_bytes = 20 << 10;
