@@ -129,8 +129,8 @@ PITCHMAT_HD inline void assume([[maybe_unused]] bool holds) {
 #endif
 }
 
-/// An address in a kernel's argument, for a choice between it and another. Given such a choice as it
-/// stands, nvcc 11.8 always reads the argument.
+/// An address in a kernel's argument, for a choice between it and another. Given such a choice as
+/// it stands, nvcc 11.8 always reads the argument.
 template <class T>
 PITCHMAT_HD const T* generic_address(const T* in_argument) {
 #if defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ < 12

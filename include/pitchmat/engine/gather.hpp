@@ -61,18 +61,20 @@ PITCHMAT_HD void push_front_unit(Unit (&units)[N], const Unit& unit) {
   units[0] = unit;
 }
 
+template <class T, int C, int N>
+PITCHMAT_HD void fill_with_ones(Pixel<T, C> (&units)[N]) {
+  PITCHMAT_UNROLL
+  for (int i = 0; i < N * C; ++i) {
+    units[i / C][i % C] = saturate_cast<T>(1);
+  }
+}
+
 /// `gather` with one copy of `find`, for code that is long or seldom runs.
 template <int N, class Find>
 PITCHMAT_HD auto gather_in_a_loop(const Find& find) {
   // These values are pushed out unread. Zeros would look like the fault in scripts/check_sass.py.
   decltype(find(0)) units[N];
-  PITCHMAT_UNROLL
-  for (auto& unit : units) {
-    PITCHMAT_UNROLL
-    for (auto& value : unit.values) {
-      value = saturate_cast<Bare<decltype(value)>>(1);
-    }
-  }
+  fill_with_ones(units);
   PITCHMAT_NO_UNROLL
   for (int i = 0; i < N; ++i) {
     push_back_unit(units, find(i));

@@ -199,7 +199,8 @@ struct LongWeights {
 
   template <FoldAxis Axis>
   [[nodiscard]] PITCHMAT_HD const Work* along() const {
-    return (many != nullptr ? many : backend::generic_address(few)) + (Axis == FoldAxis::rows ? 0 : width);
+    return (many != nullptr ? many : backend::generic_address(few)) +
+           (Axis == FoldAxis::rows ? 0 : width);
   }
 };
 
