@@ -67,7 +67,10 @@ struct FilterKernel {
         detail::throw_invalid_argument("FilterKernel", "one row has ", rows.begin()->size(),
                                        " weights and another has ", row.size());
       }
-      weights.insert(weights.end(), row);
+      // GCC 12 at -O3 warns of an overflow that cannot happen if this uses `insert`.
+      for (const double weight : row) {
+        weights.push_back(weight);
+      }
     }
   }
 
