@@ -42,6 +42,15 @@ test(
 if on_cuda
   executable('toolkit_faults', 'toolkit_faults.cu', dependencies: dependency('threads'))
 
+  stream_device = executable(
+    'stream_device',
+    'stream_device.cpp',
+    dependencies: pitchmat_dep.partial_dependency(compile_args: true, includes: true),
+  )
+  foreach version : ['12020', '12040', '12080']
+    test('a borrowed stream under driver ' + version, stream_device, args: version)
+  endforeach
+
   trigger = static_library('early_trigger', 'early_trigger.cu', dependencies: test_deps)
   test_sources += files('dependent_launch.cu', 'huge.cu')
   folder_deps += declare_dependency(link_with: trigger)
