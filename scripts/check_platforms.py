@@ -108,6 +108,12 @@ def nvcc(toolkit: Path, *flags: str | Path) -> None:
     expect(not output, output)
 
 
+def check_machine_code(built: Path) -> None:
+    need("cuobjdump")
+    need("nvdisasm")
+    run(ROOT / "scripts/check_sass.py", built)
+
+
 def build_and_run(folder: Path, toolkit: Path, *flags: str) -> None:
     nvcc(toolkit, *flags, PROGRAM, "-o", folder / "program")
     output = run(folder / "program", LD_LIBRARY_PATH=toolkit / "lib64")
@@ -141,6 +147,18 @@ def build_for_orin(folder: Path) -> None:
     # The toolkit's headers are the same for every processor.
     flags = ["-arch=sm_87", "-ccbin", need(ARM), "-target-dir", "x86_64-linux"]
     nvcc(CUDA_12, *flags, f"-Xcompiler={NO_ABI_NOTES}", "-c", PROGRAM, "-o", folder / "program.o")
+    check_machine_code(folder / "program.o")
+
+
+def build_for_other_cards(folder: Path) -> None:
+    # Turing, Ampere and both kinds of Blackwell, from one translation to PTX where they allow it.
+    targets = ["-gencode=arch=compute_75,code=[sm_75,sm_86]"]
+    targets += ["-gencode=arch=compute_100,code=[sm_100,sm_120]"]
+    toolkit = Path(need("nvcc")).resolve().parent.parent
+    if "sm_120" not in run(toolkit / "bin/nvcc", "--list-gpu-code"):
+        raise Skipped(f"{toolkit} cannot build for Blackwell")
+    nvcc(toolkit, *targets, "-fatbin", PROGRAM, "-o", folder / "program.fatbin")
+    check_machine_code(folder / "program.fatbin")
 
 
 def run_on_arm(folder: Path) -> None:
@@ -205,6 +223,7 @@ def all_checks(workspace: Path, full: bool) -> dict[str, Check]:
     # The longest come first, so that the jobs end together.
     builds: dict[str, Callable[[Path], None]] = {
         "aarch64: a sample of the suite passes under qemu": bind(run_sample, [ARM], QEMU, sample),
+        "the machine code for sm_75 to sm_120 has no early read": build_for_other_cards,
         "Jetson Orin: CUDA 12.2 compiles for sm_87 and aarch64": build_for_orin,
         "CUDA 11.8 builds for sm_61": build_for_pascal,
         "CUDA 12.2 builds with no -arch": build_without_arch,

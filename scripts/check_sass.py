@@ -55,8 +55,10 @@ def kernels(listing: Iterable[str]) -> Iterator[tuple[str, list[Instruction]]]:
 def read_cubin(cubin: Path) -> Iterator[tuple[str, list[Instruction]]]:
     """The mangled name and the code of each kernel in one file."""
     command = ["cuobjdump", "--dump-sass", str(cubin)]
-    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return kernels(listing.splitlines())
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"cannot read {cubin.name}: {done.stderr.strip()}")
+    return kernels(done.stdout.splitlines())
 
 
 def registers(operands: list[str]) -> set[int]:
