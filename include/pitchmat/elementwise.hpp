@@ -1,7 +1,7 @@
 #pragma once
 
-// Everything but reductions and generated fills, and so without CUB and Thrust, which are slow to
-// compile.
+// Everything but filters, analyses, reductions and generated fills, and so without CUB and Thrust,
+// which are slow to compile.
 
 #include "pitchmat/core/view.hpp"
 #include "pitchmat/memory/buffer_pool.hpp"
