@@ -21,9 +21,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-# Within a basic block, and with no predicated write in between, ptxas leaves this many cycles.
-SAFE_CYCLES = 13
-
 
 class Instruction(NamedTuple):
     predicated: bool
@@ -65,13 +62,22 @@ def registers(operands: list[str]) -> set[int]:
     return {int(number) for number in re.findall(r"\bR(\d+)", ",".join(operands))}
 
 
-def reads_too_early(code: list[Instruction], clear: int) -> bool:
+def safe_cycles(architecture: int) -> int:
+    """How long after a clear its registers may be read.
+
+    Up to Ada that is CS2R's latency, in the tables that NVIDIA gave Mesa. For later cards it is what
+    ptxas leaves on an H100 within a basic block, with no predicated write in between.
+    """
+    return 6 if architecture < 90 else 13
+
+
+def reads_too_early(code: list[Instruction], clear: int, safe: int) -> bool:
     (low,) = registers(code[clear].operands)
     pending = {low, low + 1}
     cycles = code[clear].stall
-    for instruction in code[clear + 1 : clear + 1 + SAFE_CYCLES]:
+    for instruction in code[clear + 1 : clear + 1 + safe]:
         leaves = instruction.name.startswith(("BRA", "EXIT")) and not instruction.predicated
-        if cycles >= SAFE_CYCLES or leaves:
+        if cycles >= safe or leaves:
             break
         written = 0 if instruction.name.startswith(("ST", "RED")) else 1
         if pending & registers(instruction.operands[written:]):
@@ -82,18 +88,19 @@ def reads_too_early(code: list[Instruction], clear: int) -> bool:
     return False
 
 
-def at_risk(code: list[Instruction]) -> bool:
+def at_risk(code: list[Instruction], architecture: int) -> bool:
     return any(
         instruction.name == "CS2R"
         and "SRZ" in instruction.operands[1]
-        and reads_too_early(code, index)
+        and reads_too_early(code, index, safe_cycles(architecture))
         for index, instruction in enumerate(code)
     )
 
 
 def examine(cubin: Path) -> list[tuple[str, bool]]:
     """Each kernel of one file, and whether it is at risk."""
-    return [(name, at_risk(code)) for name, code in read_cubin(cubin)]
+    architecture = int(re.findall(r"\.sm_(\d+)", cubin.name)[-1])
+    return [(name, at_risk(code, architecture)) for name, code in read_cubin(cubin)]
 
 
 def main() -> int:
