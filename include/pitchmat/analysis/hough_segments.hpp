@@ -154,9 +154,10 @@ struct ClaimSegmentPixels : SegmentSearch {
       return;
     }
     const Corridor line = corridor(cell);
-    int first = 0;
-    int last = 0;
-    std::uint32_t steps = 0;
+    // A zero here would be cleared with the walk's count, which scripts/check_sass.py reports.
+    int first = -1;
+    int last = -1;
+    std::uint32_t steps = 1;
     const auto end_stretch = [&] {
       if (last - first < min_length) {
         return;
@@ -168,7 +169,7 @@ struct ClaimSegmentPixels : SegmentSearch {
       }
     };
     line.for_each_step([&](int step) {
-      if (steps == 0 || step - last - 1 > max_gap) {
+      if (first < 0 || step - last - 1 > max_gap) {
         end_stretch();
         first = step;
         steps = 0;
