@@ -65,8 +65,8 @@ def registers(operands: list[str]) -> set[int]:
 def safe_cycles(architecture: int) -> int:
     """How long after a clear its registers may be read.
 
-    Up to Ada that is CS2R's latency, in the tables that NVIDIA gave Mesa. For later cards it is what
-    ptxas leaves on an H100 within a basic block, with no predicated write in between.
+    Up to Ada that is CS2R's latency, in the tables that NVIDIA gave Mesa. For later cards it is
+    what ptxas leaves on an H100 within a basic block, with no predicated write in between.
     """
     return 6 if architecture < 90 else 13
 
