@@ -33,8 +33,8 @@ bool borrowed_stream_is_on(int expected) {
 
 }  // namespace
 
-cudaError_t cudaDriverGetVersion(int* driverVersion) {
-  *driverVersion = driver().version;
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = driver().version;
   return cudaSuccess;
 }
 
@@ -43,14 +43,13 @@ cudaError_t cudaGetDevice(int* device) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/,
-                                  cudaStreamCaptureStatus* pCaptureStatus) {
-  *pCaptureStatus = driver().capture;
+cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus* status) {
+  *status = driver().capture;
   return cudaSuccess;
 }
 
 #if CUDART_VERSION >= 12080
-cudaError_t cudaStreamGetDevice(cudaStream_t /*hStream*/, int* device) {
+cudaError_t cudaStreamGetDevice(cudaStream_t /*stream*/, int* device) {
   if (driver().version < first_version_with_query) {
     return cudaErrorCallRequiresNewerDriver;
   }
