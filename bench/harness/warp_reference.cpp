@@ -73,6 +73,27 @@ LazyImage sample(const LazyImage& image, double outside,
           }};
 }
 
+/// The column and the row of each pixel's source under a lens's barrel distortion. The reference
+/// reads these stored floats too, because GCC 12 at -O3 drops a rounding to float and back.
+const std::array<std::vector<float>, 2>& barrel_maps(pm::Size size) {
+  static pm::Size known;
+  static std::array<std::vector<float>, 2> planes;
+  if (size != known) {
+    planes = {};
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) {
+        const double u = (x - (size.width / 2.0)) / size.width;
+        const double v = (y - (size.height / 2.0)) / size.width;
+        const double scale = size.width * (1 - (0.2 * ((u * u) + (v * v))));
+        planes[0].push_back(static_cast<float>((size.width / 2.0) + (u * scale)));
+        planes[1].push_back(static_cast<float>((size.height / 2.0) + (v * scale)));
+      }
+    }
+    known = size;
+  }
+  return planes;
+}
+
 }  // namespace
 
 LazyImage resize(const LazyImage& image, pm::Size size, Kernel kernel, double sharpness) {
@@ -109,14 +130,6 @@ std::array<std::array<double, 3>, 2> turn_back(pm::Size size, double degrees) {
   return {{{c, -s, x - (c * x) + (s * y)}, {s, c, y - (s * x) - (c * y)}}};
 }
 
-std::array<float, 2> barrel(pm::Size size, int x, int y) {
-  const double u = (x - (size.width / 2.0)) / size.width;
-  const double v = (y - (size.height / 2.0)) / size.width;
-  const double scale = size.width * (1 - (0.2 * ((u * u) + (v * v))));
-  return {static_cast<float>((size.width / 2.0) + (u * scale)),
-          static_cast<float>((size.height / 2.0) + (v * scale))};
-}
-
 LazyImage turn(const LazyImage& image, double degrees, double outside) {
   return sample(image, outside, [m = turn_back(image.size(), degrees)](int x, int y) {
     return std::array{(m[0][0] * x) + (m[0][1] * y) + m[0][2],
@@ -126,25 +139,16 @@ LazyImage turn(const LazyImage& image, double degrees, double outside) {
 
 LazyImage undistort(const LazyImage& image, double outside) {
   return sample(image, outside, [size = image.size()](int x, int y) {
-    const auto [u, v] = barrel(size, x, y);
-    return std::array<double, 2>{u, v};
+    const auto& [columns, rows] = barrel_maps(size);
+    const int at = (y * size.width) + x;
+    return std::array<double, 2>{columns[at], rows[at]};
   });
 }
 
 Maps::Maps(pm::Size size, const pm::Stream& stream) {
-  static pm::Size known;
-  static std::array<std::vector<float>, 2> planes;
-  if (size != known) {
-    planes = {};
-    for (int i = 0; i < size.area(); ++i) {
-      const auto [u, v] = barrel(size, i % size.width, i / size.width);
-      planes[0].push_back(u);
-      planes[1].push_back(v);
-    }
-    known = size;
-  }
-  pm::upload(pm::HostView<float>(planes[0].data(), size), x, stream);
-  pm::upload(pm::HostView<float>(planes[1].data(), size), y, stream);
+  const auto& [columns, rows] = barrel_maps(size);
+  pm::upload(pm::host_view(columns, size), x, stream);
+  pm::upload(pm::host_view(rows, size), y, stream);
   stream.synchronize();
 }
 

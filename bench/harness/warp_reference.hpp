@@ -24,14 +24,11 @@ LazyImage pyramid_down(const LazyImage& image);
 /// The rows of the matrix that takes a pixel of an image, turned about its middle, to its source.
 std::array<std::array<double, 3>, 2> turn_back(pitchmat::Size size, double degrees);
 
-/// The source of a pixel under a lens's barrel distortion.
-std::array<float, 2> barrel(pitchmat::Size size, int x, int y);
-
 // These blend linearly, with pixels of the value `outside` round the image.
 LazyImage turn(const LazyImage& image, double degrees, double outside);
 LazyImage undistort(const LazyImage& image, double outside);
 
-/// The two maps of `barrel` on the device. Each set of buffers has its own.
+/// The two maps of `undistort` on the device. Each set of buffers has its own.
 struct Maps {
   Maps(pitchmat::Size size, const pitchmat::Stream& stream);
 
