@@ -42,11 +42,17 @@ test(
 if on_cuda
   executable('toolkit_faults', 'toolkit_faults.cu', dependencies: dependency('threads'))
 
-  stream_device = executable(
-    'stream_device',
-    'stream_device.cpp',
+  without_runtime = declare_dependency(
+    sources: 'runtime_errors.cpp',
     dependencies: pitchmat_dep.partial_dependency(compile_args: true, includes: true),
   )
+  test(
+    'stream lock',
+    catch2_run,
+    args: executable('test_stream_lock', 'stream_lock.cpp', dependencies: [without_runtime, catch2_dep, dependency('threads')]),
+    suite: 'catch2',
+  )
+  stream_device = executable('stream_device', 'stream_device.cpp', dependencies: without_runtime)
   foreach version : ['12020', '12040', '12080']
     test('a borrowed stream under driver ' + version, stream_device, args: version)
   endforeach

@@ -61,18 +61,6 @@ cudaError_t cudaStreamGetDevice(cudaStream_t /*stream*/, int* device) {
 }
 #endif
 
-cudaError_t cudaGetLastError() {
-  return cudaSuccess;
-}
-
-const char* cudaGetErrorString(cudaError_t /*error*/) {
-  return "the driver refused the call";
-}
-
-const char* cudaGetErrorName(cudaError_t /*error*/) {
-  return "simulated";
-}
-
 int main(int count, char** arguments) try {
   if (count != 2) {
     std::puts("usage: stream_device DRIVER_VERSION");

@@ -1,12 +1,13 @@
-// toolkit_faults hang | initcheck | leak
+// toolkit_faults hang | initcheck | leak | race
 //
-// Three faults of CUDA 13.0 with driver 580 that the stress program meets, with no pitchmat in
+// Four faults of CUDA 13.0 with driver 580 that the stress program meets, with no pitchmat in
 // them. docs/guarantees.md says what follows from each. Run them to see whether a newer toolkit has
 // them:
 //
 //   compute-sanitizer toolkit_faults hang                          never ends
 //   compute-sanitizer --tool initcheck toolkit_faults initcheck    reports bytes that were written
 //   toolkit_faults leak                                            prints the bytes for each graph
+//   toolkit_faults race                                            crashes, hangs or fails
 
 #include <cuda_runtime.h>
 #include <malloc.h>
@@ -14,6 +15,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
 #include <string_view>
 #include <thread>
 
@@ -86,9 +88,11 @@ void share_streams_among_threads() {
   });
 }
 
-void launch_and_drop_graph(cudaStream_t stream, bool with_user_object) {
+cudaGraphExec_t new_graph(bool with_user_object) {
+  cudaStream_t stream = new_stream();
   cudaGraph_t graph = nullptr;
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+  nothing<<<1, 1, 0, stream>>>();
   nothing<<<1, 1, 0, stream>>>();
   check(cudaStreamEndCapture(stream, &graph));
   if (with_user_object) {
@@ -99,8 +103,8 @@ void launch_and_drop_graph(cudaStream_t stream, bool with_user_object) {
   cudaGraphExec_t executable = nullptr;
   check(cudaGraphInstantiateWithFlags(&executable, graph, 0));
   check(cudaGraphDestroy(graph));
-  check(cudaGraphLaunch(executable, stream));
-  check(cudaGraphExecDestroy(executable));
+  check(cudaStreamDestroy(stream));
+  return executable;
 }
 
 void measure_heap_for_each_graph() {
@@ -109,7 +113,9 @@ void measure_heap_for_each_graph() {
   for (const bool with_user_object : {false, true}) {
     const auto heap_after_more = [&] {
       for (int i = 0; i < graphs; ++i) {
-        launch_and_drop_graph(stream, with_user_object);
+        cudaGraphExec_t graph = new_graph(with_user_object);
+        check(cudaGraphLaunch(graph, stream));
+        check(cudaGraphExecDestroy(graph));
       }
       check(cudaDeviceSynchronize());
       return static_cast<double>(mallinfo2().uordblks);
@@ -118,6 +124,47 @@ void measure_heap_for_each_graph() {
     std::printf("%s a user object: %.0f bytes\n", with_user_object ? "with" : "without",
                 (heap_after_more() - warm) / graphs);
   }
+}
+
+/// Threads move between two streams, each ordering its own work by an event. With a mutex round
+/// `cudaGraphLaunch` and `cudaStreamWaitEvent` this runs to its end.
+void launch_graphs_beside_waits() {
+  const std::array<cudaStream_t, 2> streams{new_stream(), new_stream()};
+  on_threads(100, [&](int /*index*/) {
+    std::mt19937 random(std::random_device{}());
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    cudaStream_t stream = streams[0];
+    const auto next_stream = [&] {
+      check(cudaEventRecord(event, stream));
+      stream = streams.at(random() % 2);
+      check(cudaStreamWaitEvent(stream, event));
+      return stream;
+    };
+    for (int step = 0; step < 400; ++step) {
+      next_stream();
+      const auto choice = random() % 20;
+      if (choice < 5) {
+        cudaGraphExec_t graph = new_graph(true);
+        for (auto launches = 1 + (random() % 3); launches != 0; --launches) {
+          check(cudaGraphLaunch(graph, next_stream()));
+        }
+        check(cudaGraphExecDestroy(graph));
+      } else if (choice < 7) {
+        void* memory = nullptr;
+        check(cudaMallocAsync(&memory, 256, stream));
+        nothing<<<1, 1, 0, stream>>>();
+        check(cudaFreeAsync(memory, stream));
+      } else if (choice == 7) {
+        check(cudaLaunchHostFunc(stream, [](void*) {}, nullptr));
+      } else if (choice == 8) {
+        check(cudaStreamSynchronize(stream));
+      } else {
+        nothing<<<1, 1, 0, stream>>>();
+      }
+    }
+    check(cudaEventDestroy(event));
+  });
 }
 
 }  // namespace
@@ -130,8 +177,10 @@ int main(int count, char** words) {
     share_streams_among_threads();
   } else if (fault == "leak") {
     measure_heap_for_each_graph();
+  } else if (fault == "race") {
+    launch_graphs_beside_waits();
   } else {
-    std::fputs("usage: toolkit_faults hang | initcheck | leak\n", stderr);
+    std::fputs("usage: toolkit_faults hang | initcheck | leak | race\n", stderr);
     return 2;
   }
 }

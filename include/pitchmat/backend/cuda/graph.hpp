@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "pitchmat/backend/cuda/check.hpp"
+#include "pitchmat/backend/cuda/stream_lock.hpp"
 #include "pitchmat/backend/cuda/toolkit.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
@@ -77,6 +78,7 @@ inline NativeGraphExec end_capture(cudaStream_t stream) {
 }
 
 inline void launch_graph(NativeGraphExec graph, cudaStream_t stream) {
+  const StreamLock lock(stream);
   check(cudaGraphLaunch(graph, stream), "launch");
 }
 

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "pitchmat/backend/cuda/check.hpp"
+#include "pitchmat/backend/cuda/stream_lock.hpp"
 #include "pitchmat/backend/cuda/toolkit.hpp"
 #include "pitchmat/backend/types.hpp"
 #include "pitchmat/core/config.hpp"
@@ -63,6 +64,7 @@ inline void synchronize_stream(NativeStream stream) {
 }
 
 inline void wait_for_event(NativeStream stream, NativeEvent event) {
+  const StreamLock lock(stream);
   check(cudaStreamWaitEvent(stream, event, 0), "wait for event");
 }
 
