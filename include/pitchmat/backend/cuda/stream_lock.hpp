@@ -51,8 +51,8 @@ class StreamLock {
     return *all;
   }
 
-  /// The legacy stream counts as any other, as a precaution, since it and the blocking streams wait
-  /// for each other implicitly. The per-thread handle names another stream on each thread.
+  /// The legacy stream conflicts with every stream, as a precaution, since it and the blocking ones
+  /// wait for each other implicitly. The per-thread handle names another stream on each thread.
   static bool conflict(cudaStream_t a, cudaStream_t b) {
     return a == cudaStreamLegacy || b == cudaStreamLegacy || (a == b && a != cudaStreamPerThread);
   }
